@@ -1,0 +1,1 @@
+"""Feature selection for mixed-type tables, and three papers reproduced with it."""
