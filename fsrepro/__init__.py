@@ -1,1 +1,7 @@
 """Feature selection for mixed-type tables, and three papers reproduced with it."""
+
+from fsrepro.datasets import load_dataset
+
+__all__ = [
+    "load_dataset",
+]

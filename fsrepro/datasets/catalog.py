@@ -1,0 +1,54 @@
+"""What is known about each dataset, read from `data/catalog.toml`."""
+
+import difflib
+import functools
+import tomllib
+from dataclasses import dataclass, field
+
+from fsrepro.resources import resource_dir
+
+
+@dataclass(frozen=True)
+class DatasetInfo:
+    """One catalog entry. `data/catalog.toml` describes the fields."""
+
+    name: str
+    title: str
+    rows: int
+    classes: int
+    label: str
+    credit: str
+    origin: str
+    licence: str
+    checksum: str
+    columns: list[str] = field(repr=False)
+    nominal: list[str] = field(default_factory=list, repr=False)
+    complete_rows_only: bool = False
+    built_from: str = ""
+    note: str = ""
+
+
+@functools.cache
+def _catalog() -> dict[str, DatasetInfo]:
+    entries = tomllib.loads((resource_dir("data") / "catalog.toml").read_text(encoding="utf-8"))
+    for entry in entries.values():
+        if "grid" in entry:
+            side = range(entry.pop("grid"))
+            entry["columns"] = [f"pixel_{row}_{column}" for row in side for column in side]
+    return {name: DatasetInfo(name, **entry) for name, entry in entries.items()}
+
+
+def dataset_names() -> list[str]:
+    """Return the names that `load_dataset` accepts."""
+    return list(_catalog())
+
+
+def dataset_info(name: str) -> DatasetInfo:
+    """Return a dataset's title, shape, credit and licence, without loading it."""
+    if name in _catalog():
+        return _catalog()[name]
+    typed = str(name).lower()
+    near = [known for known, info in _catalog().items() if typed in f"{known} {info.title}".lower()]
+    near += difflib.get_close_matches(typed, set(_catalog()) - set(near))
+    hint = f"Did you mean {', '.join(near)}?" if near else f"Choose from {', '.join(_catalog())}."
+    raise ValueError(f"There is no dataset named {name!r}. {hint}")
