@@ -1,0 +1,1 @@
+"""Numerical building blocks: arrays or encoded tables in, arrays out."""

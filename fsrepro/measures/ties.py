@@ -1,0 +1,25 @@
+"""Comparisons that ignore the last bits of a float, and give ties to the lower index."""
+
+import numpy as np
+
+TOLERANCE = 1e-10
+
+
+def _slack(scores: np.ndarray | float) -> np.ndarray:
+    return TOLERANCE * np.clip(np.abs(scores), 1e-3, 1e300)
+
+
+def best_first(scores: np.ndarray) -> np.ndarray:
+    """Indices in falling score."""
+    order = np.argsort(-scores)
+    falling = scores[order]
+    tied = falling[1:] >= falling[:-1] - _slack(falling[:-1])
+    if not tied.any():
+        return order
+    return order[np.lexsort((order, np.cumsum(np.append(False, ~tied))))]
+
+
+def first_best(scores: np.ndarray) -> int:
+    """Index of the highest score."""
+    best = float(scores.max())
+    return int(np.argmax(scores >= best - TOLERANCE * max(abs(best), 1e-3)))

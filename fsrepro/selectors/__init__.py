@@ -1,0 +1,1 @@
+"""One scikit-learn selector per method, on a shared base."""
