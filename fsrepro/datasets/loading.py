@@ -1,22 +1,114 @@
-"""Find a dataset in one of its sources."""
+"""Find a dataset: bundled, in the user's folder, or downloaded once and cached."""
 
 import os
+import warnings
 from pathlib import Path
 
 import pandas as pd
 
 from fsrepro.datasets import prepared
-from fsrepro.datasets.catalog import dataset_info
+from fsrepro.datasets.catalog import DatasetInfo, dataset_info, dataset_names
+from fsrepro.resources import resource_dir
+
+Dataset = tuple[pd.DataFrame, pd.Series]
 
 
 class DatasetUnavailableError(OSError):
-    """No source has the dataset."""
+    """No source has the dataset. The message names it and the remedy."""
 
 
-def load_dataset(name: str) -> tuple[pd.DataFrame, pd.Series]:
-    """Return a dataset's columns and labels."""
+def load_dataset(name: str) -> Dataset:
+    """Load one of the papers' datasets.
+
+    The sources, in order: the copies bundled with the package, the folder named by the
+    environment variable `FSREPRO_DATA`, and a download from the owner, which is cached.
+    `FSREPRO_OFFLINE=1` forbids downloads. Every source must match one checksum of the values.
+
+    Parameters
+    ----------
+    name : str
+        One of `fsrepro.datasets.dataset_names()`, such as "wdbc" or "german_credit".
+
+    Returns
+    -------
+    X : DataFrame
+        Nominal columns have the dtype `category`, the others `float64`. Gaps are NaN.
+    y : Series
+        The original labels.
+
+    Raises
+    ------
+    DatasetUnavailableError
+        If no source has the dataset.
+    ValueError
+        If the name is unknown, or a copy holds other values than it should.
+    """
     info = dataset_info(name)
-    folder = os.environ.get("FSREPRO_DATA")
-    if not folder or not (path := prepared.find_file(Path(folder), name)):
-        raise DatasetUnavailableError(f"Dataset {name!r} is unavailable. Set FSREPRO_DATA.")
-    return prepared.typed(prepared.read_file(path, info), info)
+    for folder in (resource_dir("data"), _user_folder()):
+        if folder and (path := prepared.find_file(folder, name)):
+            return _read(path, info)
+    if path := prepared.find_file(_download_cache(), name):
+        return _read(path, info)
+    return _download(info)
+
+
+def export_datasets(folder: str | Path) -> dict[str, str]:
+    """Write every dataset that is not bundled into a folder fit for `FSREPRO_DATA`.
+
+    Returns the reason for each dataset that could not be written; the others are written anyway.
+    """
+    failures = {}
+    for info in map(dataset_info, dataset_names()):
+        if not info.built_from:
+            try:
+                X, y = load_dataset(info.name)
+            except (DatasetUnavailableError, ValueError) as error:
+                failures[info.name] = str(error)
+            else:
+                prepared.write_file(Path(folder), info, X, y)
+    return failures
+
+
+def _user_folder() -> Path | None:
+    setting = os.environ.get("FSREPRO_DATA")
+    return Path(setting).expanduser() if setting else None
+
+
+def _download_cache() -> Path:
+    import pooch  # slow to import, and most users never download
+
+    return pooch.os_cache("fsrepro") / "datasets"
+
+
+def _read(path: Path, info: DatasetInfo) -> Dataset:
+    try:
+        return prepared.verified(prepared.read_file(path, info), info, "the file")
+    except Exception as error:  # each decoder has errors of its own
+        raise ValueError(f"Cannot use {path}: {error}. Delete or replace that file.") from error
+
+
+def _download(info: DatasetInfo) -> Dataset:
+    if os.environ.get("FSREPRO_OFFLINE", "") not in ("", "0"):
+        raise _unavailable(info, "FSREPRO_OFFLINE forbids a download")
+    from fsrepro.datasets.downloads import download
+
+    try:
+        X, y = prepared.verified(download(info), info, "the download")
+    except OSError as error:
+        raise _unavailable(info, f"the download failed ({type(error).__name__})") from error
+    except Exception as error:  # a login page, say, in place of the file
+        raise _unavailable(info, f"the download is not the expected file ({error})") from error
+    try:
+        prepared.write_file(_download_cache(), info, X, y)
+    except OSError as error:
+        warnings.warn(f"Could not cache {info.name!r}: {error}", stacklevel=3)
+    return X, y
+
+
+def _unavailable(info: DatasetInfo, reason: str) -> DatasetUnavailableError:
+    folder = _user_folder()
+    looked = f"it is not in {folder} (FSREPRO_DATA)" if folder else "FSREPRO_DATA is not set"
+    return DatasetUnavailableError(
+        f"Dataset {info.name!r} is unavailable: it is not bundled, {looked}, and {reason}. "
+        "Run `fsrepro data --out DIR` on a machine with a network, and set FSREPRO_DATA=DIR here."
+    )

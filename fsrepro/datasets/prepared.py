@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import tempfile
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -23,13 +25,57 @@ def read_file(path: Path, info: DatasetInfo) -> pd.DataFrame:
     if path.suffix == ".npz":
         with np.load(path) as arrays:
             return image_table(arrays["images"], arrays["glasses"], info)
-    return pd.read_csv(path, keep_default_na=False, na_values=[""], float_precision="round_trip")
+    return read_text(path)
+
+
+def read_text(source: Path | BinaryIO, **options: Any) -> pd.DataFrame:
+    """Read delimited text with `?` for gaps, rounding numbers as Python does.
+
+    The parser of pandas before 3.1 can be off in the last bit, which the checksum would see.
+    """
+    text = pd.read_csv(source, dtype=object, keep_default_na=False, na_values=["", "?"], **options)
+    return pd.DataFrame({name: _numbers_if_possible(column) for name, column in text.items()})
+
+
+def _numbers_if_possible(column: pd.Series) -> pd.Series:
+    try:
+        return column.astype("float64")
+    except ValueError:
+        return column
+
+
+def write_file(folder: Path, info: DatasetInfo, X: pd.DataFrame, y: pd.Series) -> Path:
+    """Write a dataset so that the file is either whole or absent, and the same on every run."""
+    path = folder / f"{info.name}.csv.gz"
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        draft = Path(scratch, path.name)
+        pd.concat([X, y], axis=1).to_csv(
+            draft,
+            index=False,
+            float_format=lambda value: repr(float(value)).removesuffix(".0"),
+            lineterminator="\n",
+            compression={"method": "gzip", "mtime": 0, "compresslevel": 6},
+        )
+        return draft.replace(path)
 
 
 def image_table(images: np.ndarray, labels: np.ndarray, info: DatasetInfo) -> pd.DataFrame:
     """Flatten images to a row each, with the label last."""
     cells = np.column_stack([images.reshape(len(images), -1), labels])
     return pd.DataFrame(cells, columns=[*info.columns, LABEL])
+
+
+def verified(
+    table: pd.DataFrame, info: DatasetInfo, source: object
+) -> tuple[pd.DataFrame, pd.Series]:
+    """Return X and y, or raise ValueError if they are not the table that the catalog describes."""
+    if table.columns.tolist() != [*info.columns, LABEL]:
+        raise ValueError(f"the columns in {source} are not those of {info.name!r}")
+    X, y = typed(table, info)
+    if checksum(X, y) != info.checksum:
+        raise ValueError(f"the values in {source} do not match the checksum of {info.name!r}")
+    return X, y
 
 
 def typed(table: pd.DataFrame, info: DatasetInfo) -> tuple[pd.DataFrame, pd.Series]:
