@@ -1,0 +1,212 @@
+"""FS-CSH (Zhao, Rui and Duan 2023), and a calibrated variant of our own."""
+
+from collections.abc import Callable
+from functools import partial
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_random_state, check_scalar
+
+from fsrepro.measures.circle import class_criteria, map_labels
+from fsrepro.measures.ring_clusters import criterion, merge_clusters, primary_clusters
+from fsrepro.measures.ring_som import ring_draws, ring_schedule, train_ring
+from fsrepro.selectors.base import Ranker, TooLargeError, check_choice, check_number
+from fsrepro.table import Table
+from fsrepro.threads import CACHE_CELLS, spans, thread_map, worker_count
+
+MAX_SOM_STEPS = 10**11
+
+# A level's class rate is shrunk as if it had this many more rows at the overall rate.
+_PRIOR_ROWS = 10
+
+# Varying (columns, rows) and class codes -> a criterion per column.
+Scorer = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+
+class FSCSH(Ranker):
+    """FS-CSH as published. **It can rank pure noise first**: prefer `CalibratedFSCSH` for real use.
+
+    Its criterion J mostly rewards a column for sitting far from its own minimum, so Gaussian noise
+    can beat every real attribute, and negating a column changes its rank.
+
+    Each column is paired with the label and put on the unit circle. J is the spread within the two
+    resulting clusters over the distance between them. More classes are scored one against the rest.
+
+    Parameters
+    ----------
+    solver : "exact" or "som"
+        "som" finds the clusters as the paper does, with a ring-shaped self-organising map. They are
+        nearly always the two classes, which "exact" assumes, giving J in O(n log n).
+    n_neurons, n_passes, learning_rate, random_state
+        The SOM's N, iteMax, η0 and seed. All columns share the same random draws.
+
+    Attributes
+    ----------
+    criterion_ : J per column. Lower is better; infinite for a useless column.
+    scores_ : 1 / (1 + J).
+    """
+
+    def __init__(
+        self,
+        *,
+        n_features_to_select: int | float | None = None,
+        solver: str = "exact",
+        n_neurons: int = 21,
+        n_passes: int = 1000,
+        learning_rate: float = 0.2,
+        categorical_features: Any = None,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_features_to_select = n_features_to_select
+        self.solver = solver
+        self.n_neurons = n_neurons
+        self.n_passes = n_passes
+        self.learning_rate = learning_rate
+        self.categorical_features = categorical_features
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _check_options(self) -> None:
+        super()._check_options()
+        check_choice(self.solver, "solver", ["exact", "som"])
+        check_scalar(self.n_neurons, "n_neurons", Integral, min_val=2, max_val=128)
+        check_scalar(self.n_passes, "n_passes", Integral, min_val=1, max_val=100_000)
+        check_number(self.learning_rate, "learning_rate", 0, 1)
+        if self.learning_rate == 0:
+            raise ValueError("learning_rate must be above 0, or the SOM learns nothing.")
+
+    def _score(self, table: Table, labels: np.ndarray) -> np.ndarray:
+        if self.solver == "exact":
+            J = _score_columns(_published, table, labels, CACHE_CELLS // table.n_rows, self.n_jobs)
+        else:
+            J = self._som_criteria(table, labels)
+        self.criterion_ = self._spread(J, np.inf)
+        return 1 / (1 + J)
+
+    def _som_criteria(self, table: Table, labels: np.ndarray) -> np.ndarray:
+        rings = int(np.where(table.nominal, labels.max() + 1, len(_targets(labels))).sum())
+        steps = rings * table.n_rows * int(self.n_passes)
+        if steps > MAX_SOM_STEPS:
+            raise TooLargeError(
+                f"The SOM would take {steps:.1e} steps ({rings:,} rings × {table.n_rows:,} rows × "
+                f"{self.n_passes:,} passes), and its limit is {MAX_SOM_STEPS:.0e}. "
+                'Use solver="exact", which gives nearly the same J, or lower n_passes.'
+            )
+        random = check_random_state(self.random_state)
+        weights, first_row = ring_draws(self.n_neurons, table.n_rows, random)
+        schedule = ring_schedule(self.n_neurons, self.n_passes, self.learning_rate)
+        scorer = partial(_by_som, weights=weights, schedule=schedule, first_row=first_row)
+        # A few rings at once keep a core busy; more than 128 overflow its fastest cache.
+        most = int(np.clip(16 * CACHE_CELLS // table.n_rows, 4, 128))
+        workers = worker_count(self.n_jobs)
+        n_blocks = workers * -(-table.n_columns // (most * workers))
+        return _score_columns(scorer, table, labels, -(-table.n_columns // n_blocks), self.n_jobs)
+
+    def _detail(self, column: int) -> str:
+        return f"J = {self.criterion_[self._usable[column]]:.3g} (lower is better)"
+
+
+class CalibratedFSCSH(Ranker):
+    """FS-CSH measured against chance, so that noise no longer wins. Our repair, not the paper's.
+
+    The mean distance within classes is divided by its exact expectation under shuffled labels.
+    Any column unrelated to the label then comes out near 1, whatever its distribution.
+
+    Attributes
+    ----------
+    criterion_ : That ratio per column. Lower is better; infinite for a useless column.
+    scores_ : 1 − the ratio: the share of a column's spread that the classes explain.
+    """
+
+    def __init__(
+        self,
+        *,
+        n_features_to_select: int | float | None = None,
+        categorical_features: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_features_to_select = n_features_to_select
+        self.categorical_features = categorical_features
+        self.n_jobs = n_jobs
+
+    def _score(self, table: Table, labels: np.ndarray) -> np.ndarray:
+        width = CACHE_CELLS // table.n_rows
+        ratios = _score_columns(_calibrated, table, labels, width, self.n_jobs, uninformative=1.0)
+        self.criterion_ = self._spread(ratios, np.inf)
+        return 1 - ratios
+
+    def _detail(self, column: int) -> str:
+        ratio = self.criterion_[self._usable[column]]
+        return f"spread within classes is {ratio:.1%} of that under shuffled labels"
+
+
+def _published(columns: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    return class_criteria(columns, labels).published
+
+
+def _calibrated(columns: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    return class_criteria(columns, labels).calibrated
+
+
+def _by_som(columns: np.ndarray, labels: np.ndarray, **training: Any) -> np.ndarray:
+    criteria = []
+    for target in _targets(labels):
+        points = map_labels(columns, labels == target)
+        clusters = merge_clusters(primary_clusters(points, train_ring(points, **training)))
+        criteria.append(criterion(points, labels == target, clusters).J)
+    return sum(criteria, np.zeros(len(columns))) / len(criteria)
+
+
+def _targets(labels: np.ndarray) -> range:
+    """The classes to set against the rest. With two, either one poses the whole problem."""
+    n_classes = labels.max() + 1
+    return range(1 if n_classes == 2 else 0, n_classes)
+
+
+def _score_columns(
+    scorer: Scorer,
+    table: Table,
+    labels: np.ndarray,
+    width: int,
+    n_jobs: int | None,
+    uninformative: float = np.inf,
+) -> np.ndarray:
+    """Apply `scorer` to all columns, `width` at a time."""
+
+    def score_block(block: slice) -> np.ndarray:
+        columns, nominal = table.columns(block), table.nominal[block]
+        if table.has_gaps[block].any():
+            np.copyto(columns, medians[block, None], where=np.isnan(columns))
+        if not nominal.any():
+            return scorer(columns, labels)
+        criteria = np.empty(len(columns))
+        if not nominal.all():
+            criteria[~nominal] = scorer(columns[~nominal], labels)
+        criteria[nominal] = _score_nominal(scorer, columns[nominal], labels, uninformative)
+        return criteria
+
+    medians = table.medians
+    return np.concatenate(list(thread_map(score_block, spans(table.n_columns, width), n_jobs)))
+
+
+def _score_nominal(
+    scorer: Scorer, codes: np.ndarray, labels: np.ndarray, uninformative: float
+) -> np.ndarray:
+    """Mean over the classes of the criterion with each level placed at its rate of that class."""
+    levels = (codes + (codes.max() + 1) * np.arange(len(codes))[:, None]).astype(np.intp)
+    sizes = np.bincount(levels.ravel())
+    n_classes = labels.max() + 1
+    total = np.zeros(len(codes))
+    for target in range(n_classes):
+        members = labels == target
+        hits = np.bincount(levels[:, members].ravel(), minlength=len(sizes))
+        # In whole numbers, so that a level at the overall rate is at exactly 0.
+        excess = hits * len(labels) - sizes * members.sum()
+        rates = (excess / (sizes + _PRIOR_ROWS))[levels]
+        criteria, varied = np.full(len(codes), uninformative), rates.any(axis=1)
+        if varied.any():
+            criteria[varied] = scorer(rates[varied], members.astype(np.intp))
+        total += criteria
+    return total / n_classes
