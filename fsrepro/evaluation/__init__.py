@@ -1,0 +1,25 @@
+"""One engine for every experiment, with its cache and its statistics."""
+
+from fsrepro.evaluation.cache import cached
+from fsrepro.evaluation.classifiers import StableKNN, default_classifier
+from fsrepro.evaluation.engine import evaluate
+from fsrepro.evaluation.folds import make_folds
+from fsrepro.evaluation.methods import ALL_COLUMNS, RANDOM, RandomSubset
+from fsrepro.evaluation.preparation import Preparation
+from fsrepro.evaluation.ranks import RankTest, rank_rows, rank_test, stability
+
+__all__ = [
+    "ALL_COLUMNS",
+    "RANDOM",
+    "Preparation",
+    "RandomSubset",
+    "RankTest",
+    "StableKNN",
+    "cached",
+    "default_classifier",
+    "evaluate",
+    "make_folds",
+    "rank_rows",
+    "rank_test",
+    "stability",
+]

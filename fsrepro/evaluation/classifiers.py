@@ -1,0 +1,69 @@
+"""The classifiers and scores that judge a subset of columns."""
+
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+from scipy.spatial.distance import cdist
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import get_scorer
+
+_DISTANCES_AT_ONCE = 4_000_000
+
+
+def default_classifier(random_state: int | None = 0) -> Any:
+    """Return a quick forest that sees interactions, ignores scale and weighs classes equally."""
+    from sklearn.ensemble import ExtraTreesClassifier
+
+    return ExtraTreesClassifier(
+        n_estimators=50, min_samples_leaf=3, class_weight="balanced", random_state=random_state
+    )
+
+
+class StableKNN(ClassifierMixin, BaseEstimator):
+    """Euclidean k-NN on finite float arrays, with the same answer on every machine.
+
+    Distances that agree to single precision are tied, and the earlier training row wins. A tied
+    vote goes to the first class. scikit-learn's k-NN leaves ties to BLAS and the thread count.
+    """
+
+    def __init__(self, n_neighbors: int = 5) -> None:
+        self.n_neighbors = n_neighbors
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self.rows_ = np.asarray(X, dtype=float)
+        if not 1 <= self.n_neighbors <= len(self.rows_):
+            raise ValueError(f"n_neighbors must be between 1 and the {len(self.rows_)} rows.")
+        self.classes_, self.codes_ = np.unique(y, return_inverse=True)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        X = np.asarray(X, dtype=float)
+        votes = np.zeros((len(X), len(self.classes_)), dtype=int)
+        step = max(1, _DISTANCES_AT_ONCE // len(self.rows_))
+        for start in range(0, len(X), step):
+            distance = cdist(X[start : start + step], self.rows_).astype(np.float32)
+            queries = np.arange(len(distance))
+            for _ in range(self.n_neighbors):
+                nearest = distance.argmin(axis=1)
+                votes[start + queries, self.codes_[nearest]] += 1
+                distance[queries, nearest] = np.inf
+        return self.classes_[votes.argmax(axis=1)]
+
+
+def _accuracy(model: Any, X: np.ndarray, y: np.ndarray) -> float:
+    return float(np.mean(model.predict(X) == y))
+
+
+def _balanced_accuracy(model: Any, X: np.ndarray, y: np.ndarray) -> float:
+    codes = np.unique(y, return_inverse=True)[1]
+    return float(np.mean(np.bincount(codes, model.predict(X) == y) / np.bincount(codes)))
+
+
+def resolve_scorer(scoring: Any) -> Callable[[Any, np.ndarray, np.ndarray], float]:
+    """Return scikit-learn's scorer; the two usual ones skip checks that cost as much as a fit."""
+    if scoring == "accuracy":
+        return _accuracy
+    if scoring == "balanced_accuracy":
+        return _balanced_accuracy
+    return get_scorer(scoring)

@@ -1,0 +1,112 @@
+"""Get subsets of columns from any kind of selector, with as few fits as it allows."""
+
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.feature_selection import SelectFromModel, SelectKBest
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+
+from fsrepro.evaluation.preparation import Fold
+
+Subset = tuple[int, ...]
+ALL_COLUMNS, RANDOM = "All columns", "Random"
+
+
+@dataclass(frozen=True)
+class RandomSubset:
+    """The control: in each fold, random columns, as many as each other method kept there."""
+
+    random_state: int = 0
+
+
+def is_sized(method: Any) -> bool:
+    """Whether the method can be told how many columns to keep."""
+    if hasattr(method, "fit"):
+        return bool(_size_options(method, 1))
+    return method is not None
+
+
+def choose(
+    method: Any, fold: Fold, y: np.ndarray, sizes: Sequence[int | None]
+) -> Iterable[tuple[int | None, tuple[Subset, float]]]:
+    """Pair each size with its columns and seconds of fitting. Size None is the method's own."""
+    m = fold.data.table.n_columns
+    start = time.perf_counter()
+    if method is None:
+        return [(None, (tuple(range(m)), 0.0))]
+    if isinstance(method, RandomSubset):
+        order = np.random.default_rng([method.random_state, *fold.train]).permutation(m)
+    elif isinstance(method, SelectKBest) and None not in sizes:
+        order = _order_by_score(method.score_func, fold, y)
+    elif getattr(method, "nested", False) and None not in sizes:
+        order = np.argsort(_fit(method, fold, y, max(filter(None, sizes))).ranking_, kind="stable")
+    elif hasattr(method, "fit"):
+        return ((size, _fit_one_size(method, fold, y, size)) for size in sizes)
+    else:
+        order = _order_by_score(method, fold, y) if callable(method) else np.asarray(method)
+    seconds = time.perf_counter() - start
+    counts = {size: max(1, m // 2) if size is None else size for size in sizes}
+    if max(counts.values()) > len(order):
+        raise ValueError(f"The ranking holds {len(order)} columns, too few for {list(sizes)}.")
+    return [(size, (tuple(sorted(order[:k].tolist())), seconds)) for size, k in counts.items()]
+
+
+def _size_options(selector: Any, size: int) -> dict[str, Any]:
+    if isinstance(selector, Pipeline):
+        name, last = selector.steps[-1]
+        return {f"{name}__{key}": value for key, value in _size_options(last, size).items()}
+    if isinstance(selector, SelectFromModel):
+        return {"max_features": size, "threshold": -np.inf}
+    options = selector.get_params(deep=False)
+    # In other selectors, k is as likely to count neighbours.
+    if isinstance(selector, SelectKBest):
+        return {"k": size}
+    return {"n_features_to_select": size} if "n_features_to_select" in options else {}
+
+
+def _fit(selector: Any, fold: Fold, y: np.ndarray, size: int | None) -> Any:
+    selector = clone(selector)
+    if size is not None:
+        selector.set_params(**_size_options(selector, size))
+    first = selector[0] if isinstance(selector, Pipeline) else selector
+    mixed_types = hasattr(first, "__sklearn_tags__") and get_tags(first).input_tags.string
+    selector.fit(fold.for_selector(mixed_types=mixed_types, named=True), y.copy())
+    return selector
+
+
+def _fit_one_size(
+    selector: Any, fold: Fold, y: np.ndarray, size: int | None
+) -> tuple[Subset, float]:
+    start = time.perf_counter()
+    fitted = _fit(selector, fold, y, size)
+    seconds = time.perf_counter() - start
+    m = fold.data.table.n_columns
+    columns = np.arange(m)
+    steps = [step for _, step in fitted.steps] if isinstance(fitted, Pipeline) else [fitted]
+    for step in steps:
+        if hasattr(step, "get_support"):
+            support = np.asarray(step.get_support())
+            if support.dtype != bool or support.shape != columns.shape:
+                raise ValueError(f"get_support must give a mask of the {len(columns)} columns.")
+            columns = columns[support]
+    return tuple(columns.tolist()), seconds
+
+
+def _order_by_score(function: Any, fold: Fold, y: np.ndarray) -> np.ndarray:
+    result = function(fold.for_selector(mixed_types=False, named=False), y.copy())
+    # Like f_classif, a function may return p-values after its scores.
+    paired = isinstance(result, tuple | list) and np.ndim(result[0]) == 1
+    scores = np.asarray(result[0] if paired else result, dtype=float)
+    m = fold.data.table.n_columns
+    if scores.shape != (m,):
+        raise ValueError(f"Expected one score for each of {m} columns, not shape {scores.shape}.")
+    if np.isnan(scores).all():
+        raise ValueError("Every score is NaN.")
+    # Ties go to the lower column, whatever the last bits, and NaN sorts last.
+    mantissa, exponent = np.frexp(scores)
+    return np.argsort(-np.ldexp(mantissa.round(12), exponent), kind="stable")

@@ -1,0 +1,132 @@
+"""Turn a fold of a mixed table into finite numbers, learning from its training rows only."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from fsrepro.table import Table, as_table_like, encode_table
+
+_MOST_LEVELS = 32
+_GRID = 2.0**20
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """How a classifier sees the table. A gap in a numeric column always takes the median.
+
+    scale: "minmax", "standard", "rank" (the share of training rows below), or None.
+    one_hot: give each common level of a nominal column its own 0/1 column. Otherwise the column
+        holds its levels' numbers, in their own order, with the commonest level in the gaps.
+    before_selection: selectors get the filled and scaled array too, not the table as it is.
+    snap: round scaled values to six decimals or so, in binary. Their dot products are then
+        exact, so that an SVM gives the same answer with any BLAS.
+    """
+
+    scale: Literal["minmax", "standard", "rank"] | None = None
+    one_hot: bool = False
+    before_selection: bool = False
+    snap: bool = False
+
+
+@dataclass(frozen=True)
+class Data:
+    """A user's table, encoded once for all folds without looking at the labels."""
+
+    original: pd.DataFrame | np.ndarray
+    table: Table
+    numbers: np.ndarray  # A nominal column holds its levels' numbers, and NaN for gaps.
+
+    @classmethod
+    def of(cls, X: Any, categorical_features: Any = None) -> "Data":
+        X = as_table_like(X)
+        table = encode_table(X, categorical_features)
+        numbers = table.values.copy() if table.nominal.any() else table.values
+        frame = pd.DataFrame(X, copy=False)
+        for j in np.flatnonzero(table.nominal):
+            # The table's own codes follow the order of the rows, which may follow the labels.
+            codes = pd.factorize(frame.iloc[:, j], sort=True)[0]
+            numbers[:, j] = np.where(codes < 0, np.nan, codes)
+        return cls(X, table, numbers)
+
+
+class Fold:
+    """One split of the data. Arrays hold the training rows first, then the test rows."""
+
+    def __init__(self, data: Data, train: np.ndarray, test: np.ndarray, how: Preparation) -> None:
+        self.data, self.train, self.how = data, train, how
+        self._rows, self._n = np.concatenate([train, test]), len(train)
+
+    def for_selector(self, *, mixed_types: bool, named: bool) -> Any:
+        """The training rows: untouched for a selector that takes mixed types, else as numbers."""
+        X = self.data.original
+        if self.how.before_selection:
+            return self._scaled[: self._n].copy()
+        if mixed_types:
+            return X.iloc[self.train] if isinstance(X, pd.DataFrame) else X[self.train]
+        numbers = self._filled[: self._n].copy()
+        if named and isinstance(X, pd.DataFrame) and X.columns.is_unique:
+            return pd.DataFrame(numbers, X.index[self.train], X.columns.map(str), copy=False)
+        return numbers
+
+    def for_classifier(self, columns: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+        """The training and test matrices for some columns of the table."""
+        matrix, source = self._expanded
+        wanted = np.zeros(self.data.table.n_columns, dtype=bool)
+        wanted[list(columns)] = True
+        part = matrix.compress(wanted[source], axis=1)
+        return part[: self._n], part[self._n :]
+
+    @cached_property
+    def _filled(self) -> np.ndarray:
+        values = np.ascontiguousarray(self.data.numbers[self._rows])
+        gaps = np.isnan(values)
+        for j in np.flatnonzero(gaps.any(axis=0)):
+            known = values[: self._n, j][~gaps[: self._n, j]]
+            if not known.size:
+                values[:, j] = 0
+            elif self.data.table.nominal[j]:
+                values[gaps[:, j], j] = np.bincount(known.astype(int)).argmax()
+            else:
+                values[gaps[:, j], j] = np.median(known)
+        return values
+
+    @cached_property
+    def _scaled(self) -> np.ndarray:
+        values, train = self._filled, self._filled[: self._n]
+        if self.how.scale is None:
+            return values
+        if self.how.scale == "rank":
+            return np.column_stack([_ranks(column, self._n) for column in values.T])
+        span = np.ptp(train, axis=0)
+        if self.how.scale == "minmax":
+            return (values - train.min(axis=0)) / np.where(span > 0, span, 1)
+        return (values - train.mean(axis=0)) / np.where(span > 0, train.std(axis=0), 1)
+
+    @cached_property
+    def _expanded(self) -> tuple[np.ndarray, np.ndarray]:
+        """The classifier's matrix, and the table's column behind each of its columns."""
+        table = self.data.table
+        matrix = np.round(self._scaled * _GRID) / _GRID if self.how.snap else self._scaled
+        if not (self.how.one_hot and table.nominal.any()):
+            return matrix, np.arange(table.n_columns)
+        blocks = [
+            _indicators(table.values[self._rows, j], self._n) if nominal else matrix[:, [j]]
+            for j, nominal in enumerate(table.nominal)
+        ]
+        widths = [block.shape[1] for block in blocks]
+        return np.hstack(blocks, dtype=float), np.repeat(np.arange(table.n_columns), widths)
+
+
+def _ranks(column: np.ndarray, n_train: int) -> np.ndarray:
+    levels, counts = np.unique(column[:n_train], return_counts=True)
+    return np.interp(column, levels, (counts.cumsum() - counts / 2) / n_train)
+
+
+def _indicators(codes: np.ndarray, n_train: int) -> np.ndarray:
+    levels, counts = np.unique(codes[:n_train], return_counts=True)
+    # One column tells two levels apart, and a level seen once says nothing about another row.
+    count = 1 if len(levels) <= 2 else np.clip(np.sum(counts > 1), 1, _MOST_LEVELS)
+    return codes[:, None] == levels[np.argsort(-counts, kind="stable")[:count]]

@@ -1,0 +1,13 @@
+"""What every notebook uses to show, save and judge its results.
+
+Importing it sets the project's plot style.
+"""
+
+from fsrepro.export import fixed
+from fsrepro.notebook.output import plus_minus, save_figure, save_table, show, verdict
+from fsrepro.plots import use_style
+from fsrepro.verdicts import Claim
+
+use_style()
+
+__all__ = ["Claim", "fixed", "plus_minus", "save_figure", "save_table", "show", "verdict"]

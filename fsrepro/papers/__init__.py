@@ -1,0 +1,1 @@
+"""Per paper: how its datasets are prepared, its protocol, and its printed values."""

@@ -1,0 +1,1 @@
+"""Find, check and run the notebooks through papermill."""

@@ -1,0 +1,161 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import BaseEstimator
+from sklearn.compose import make_column_transformer
+from sklearn.datasets import load_wine
+from sklearn.feature_selection import RFE, SelectFpr, SelectKBest, VarianceThreshold, f_classif
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import RidgeClassifier
+from sklearn.metrics import get_scorer
+from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
+
+from fsrepro.evaluation import Preparation, RandomSubset, StableKNN, evaluate, make_folds
+from fsrepro.evaluation.classifiers import resolve_scorer
+from fsrepro.evaluation.preparation import Data, Fold
+
+X, y = load_wine(return_X_y=True)
+CV = StratifiedKFold(3, shuffle=True, random_state=0)
+KNN = {"3-NN": StableKNN(3)}
+
+
+def run(selectors, **options):
+    return evaluate(selectors, X, y, **{"classifiers": KNN, "cv": CV, "cache": False, **options})
+
+
+@pytest.mark.parametrize(
+    ("scale", "scaler"), [("minmax", MinMaxScaler()), ("standard", StandardScaler())]
+)
+def test_scores_match_a_scikit_learn_pipeline(scale, scaler):
+    gappy = np.where(np.random.default_rng(0).random(X.shape) < 0.1, np.nan, X)
+    ours = evaluate(
+        {"F": f_classif},
+        gappy,
+        y,
+        classifiers=KNN,
+        cv=CV,
+        sizes=[2, 5],
+        preparation=Preparation(scale),
+    )
+    for size, rows in ours.groupby("size"):
+        steps = SimpleImputer(strategy="median"), SelectKBest(k=size), scaler
+        expected = cross_val_score(make_pipeline(*steps, KNeighborsClassifier(3)), gappy, y, cv=CV)
+        np.testing.assert_allclose(rows.score, expected)
+
+
+def test_one_hot_columns_match_scikit_learn():
+    frame = pd.DataFrame({"n": X[:, 1], "c": pd.qcut(X[:, 0], 4, labels=list("wxyz")).astype(str)})
+    options = {"classifiers": {"ridge": RidgeClassifier()}, "cv": CV}
+    ours = evaluate({"all": None}, frame, y, preparation=Preparation("standard", True), **options)
+    encode = make_column_transformer((StandardScaler(), ["n"]), (OneHotEncoder(), ["c"]))
+    expected = cross_val_score(make_pipeline(encode, RidgeClassifier()), frame, y, cv=CV)
+    np.testing.assert_allclose(ours.score, expected)
+
+
+@pytest.mark.parametrize("scale", [None, "minmax", "standard", "rank"])
+@pytest.mark.parametrize("one_hot", [False, True])
+def test_test_rows_do_not_shape_the_training_matrix(scale, one_hot):
+    def training_matrix(numbers, levels):
+        frame = pd.DataFrame(
+            {"n": [1, np.nan, 4, 9, *numbers], "c": ["b", "a", None, "b", *levels]}
+        )
+        fold = Fold(Data.of(frame), np.arange(4), np.arange(4, 7), Preparation(scale, one_hot))
+        return fold.for_classifier((0, 1))[0]
+
+    np.testing.assert_array_equal(
+        training_matrix([2, 3, 5], "bbb"), training_matrix([-50, 80, 90], "aaa")
+    )
+
+
+def test_level_numbers_follow_the_categories_and_gaps_take_the_commonest():
+    column = pd.Categorical(["high", "low", None, "high", "mid"], ["low", "mid", "high"])
+    fold = Fold(Data.of(pd.DataFrame({"c": column})), np.arange(4), np.array([4]), Preparation())
+    assert np.vstack(fold.for_classifier((0,))).ravel().tolist() == [2, 0, 2, 2, 1]
+
+
+def test_others_take_the_leaders_size_in_each_fold():
+    selectors = {"F": f_classif, "random": RandomSubset(), "leader": SelectFpr(alpha=1e-17)}
+    sizes = run(selectors, sizes="leader", cv=8).pivot(index="fold", columns="selector")["n_selected"]
+    assert sizes["leader"].nunique() > 1
+    assert sizes.eq(sizes["leader"], axis=0).all(axis=None)
+
+
+def test_every_kind_of_selector_gives_its_columns():
+    rfe = RFE(RidgeClassifier())
+    chain = make_pipeline(VarianceThreshold(1.0), SelectKBest())
+    rows = run({"ranked": [7, 2, 5], "rfe": rfe, "chain": chain, "all": None}, sizes=[2])
+    columns = rows[rows.fold == 0].set_index("selector")["columns"]
+    train = next(CV.split(X, y))[0]
+    rfe.set_params(n_features_to_select=2).fit(X[train], y[train])
+    chain.set_params(selectkbest__k=2).fit(X[train], y[train])
+    assert columns["ranked"] == (2, 7)
+    assert columns["rfe"] == tuple(rfe.get_support(indices=True))
+    np.testing.assert_array_equal(X[:, columns["chain"]], chain.transform(X))
+    assert columns["all"] == tuple(range(13))
+
+
+def test_no_subset_is_scored_twice_and_a_nested_ranker_is_fitted_once():
+    fits = []
+
+    class Counted(StableKNN):
+        def fit(self, X, y):
+            fits.append(X.shape[1])
+            return super().fit(X, y)
+
+    class Nested(BaseEstimator):
+        nested = True
+
+        def __init__(self, n_features_to_select=None):
+            self.n_features_to_select = n_features_to_select
+
+        def fit(self, X, y):
+            fits.append("ranker")
+            self.ranking_ = np.arange(1, 14)
+
+    run({"a": Nested(), "b": [1, 0, 2]}, sizes=[2, 3], classifiers={"knn": Counted()})
+    assert fits == ["ranker", 2, 3] * 3
+
+
+def test_a_failure_is_raised_with_its_name_or_recorded():
+    selectors = {"broken": lambda X, y: 1 / 0, "F": f_classif}
+    with pytest.raises(ZeroDivisionError, match="'broken'"):
+        run(selectors)
+    rows = run(selectors, on_error="record").set_index("selector")
+    assert rows.loc["broken", "error"].str.startswith("ZeroDivisionError").all()
+    assert rows.loc["broken", "score"].isna().all()
+    assert rows.loc["F", "score"].notna().all()
+
+
+def test_a_selector_that_spoils_its_input_harms_no_other():
+    def vandal(X, y):
+        X[:], y[:] = 0, 0
+        return np.ones(13)
+
+    both = run({"vandal": vandal, "F": f_classif})
+    assert both[both.selector == "F"].score.tolist() == run({"F": f_classif}).score.tolist()
+
+
+@pytest.mark.parametrize("sizes", [[0], [14], [2.5], [], "nobody"])
+def test_bad_sizes_are_refused(sizes):
+    with pytest.raises(ValueError, match="sizes"):
+        run({"F": f_classif}, sizes=sizes)
+
+
+def test_a_fold_count_keeps_groups_together():
+    groups = np.arange(len(y)) // 4
+    for train, test in make_folds(4, X, y, groups):
+        assert not set(groups[train]) & set(groups[test])
+
+
+def test_knn_ties_go_to_the_earlier_row_whatever_the_last_bits():
+    assert abs(0.3 - 0.2) < abs(0.1 - 0.2)
+    assert StableKNN(1).fit([[0.1], [0.3]], ["first", "second"]).predict([[0.2]]) == ["first"]
+
+
+@pytest.mark.parametrize("name", ["accuracy", "balanced_accuracy"])
+def test_quick_scorers_match_scikit_learn(name):
+    model = StableKNN(7).fit(X[::2], y[::2])
+    assert resolve_scorer(name)(model, X, y) == pytest.approx(get_scorer(name)(model, X, y))
