@@ -10,6 +10,8 @@ import pandas as pd
 from pandas.api import types
 from scipy.sparse import issparse
 
+from fsrepro.threads import CACHE_CELLS, spans
+
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 _DATES = {"datetime", "datetime64", "date"}
 _DURATIONS = {"timedelta", "timedelta64"}
@@ -72,6 +74,10 @@ class Table:
         per_column = (self.nominal, self.low, self.high, self.has_gaps)
         return Table(self.values[:, keep], *(entry[keep] for entry in per_column))
 
+    def column_spans(self) -> list[slice]:
+        """Blocks of columns to work on at a time. Eight floats fill a cache line of a row."""
+        return spans(self.n_columns, max(8, CACHE_CELLS // self.n_rows))
+
     def columns(self, which: slice | np.ndarray) -> np.ndarray:
         """A fresh (columns, rows) copy of some columns, gaps included."""
         return np.array(self.values[:, which].T, order="C")
@@ -111,7 +117,8 @@ def as_table_like(X: Any) -> pd.DataFrame | np.ndarray:
     if array.dtype.kind in "US" and not isinstance(X, np.ndarray):
         array = np.asarray(X, dtype=object)  # Lists mixing text and numbers keep their numbers.
     if np.ma.isMaskedArray(X):
-        array = np.where(np.ma.getmaskarray(X), np.nan if array.dtype.kind in "iuf" else None, array)
+        array = array.astype(float if array.dtype.kind in "iuf" else object)
+        array[np.ma.getmaskarray(X)] = np.nan
     if array.ndim != 2:
         raise ValueError(
             f"X must be a table of rows and columns, but it has {array.ndim} dimension(s). "

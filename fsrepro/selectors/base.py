@@ -18,6 +18,8 @@ from fsrepro.measures.ties import best_first
 from fsrepro.screening import screen
 from fsrepro.table import Table, as_table_like, column_names, encode_table
 
+_MOST_INDICATOR_CELLS = 100_000_000
+
 
 class TooLargeError(ValueError):
     """The table is past the method's stated limit. The message names the remedy."""
@@ -34,6 +36,18 @@ def check_number(value: Any, name: str, low: float, high: float = np.inf) -> Non
     check_scalar(value, name, Real, min_val=low, max_val=high)
     if not np.isfinite(value):
         raise ValueError(f"{name} must be finite, not {value!r}.")
+
+
+def check_design_size(table: Table, method: str) -> int:
+    """Refuse a table whose nominal levels would swell it past memory. Returns its design width."""
+    width = int(np.maximum(table.n_levels, 1).sum())
+    if table.n_rows * (width - table.n_columns) > _MOST_INDICATOR_CELLS:
+        most = _MOST_INDICATOR_CELLS // (width - table.n_columns)
+        raise TooLargeError(
+            f"{method} needs a column per nominal level, {width:,} here, and then takes at most "
+            f"{most:,} rows, not {table.n_rows:,}. Fit it on a sample of the rows, or use MRMR."
+        )
+    return width
 
 
 class TableSelector(SelectorMixin, BaseEstimator):
@@ -77,7 +91,7 @@ class Selector(TableSelector):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Choose columns of `X` (an array or DataFrame, as it is) for the class labels `y`."""
-        vars(self).pop("support_", None)  # A failed refit must not leave the old choice behind.
+        self.__dict__.pop("support_", None)  # A failed refit must not leave the old choice.
         self._check_options()
         X = as_table_like(X)
         table = encode_table(X, self.categorical_features)
@@ -143,7 +157,7 @@ class Selector(TableSelector):
         mask[self._usable[chosen]] = True
         return mask
 
-    def _name(self, usable_column: int) -> str:
+    def _name(self, usable_column: int | np.integer) -> str:
         name = self._names[self._usable[usable_column]]
         return name if isinstance(name, str) else f"column {name}"
 
@@ -180,7 +194,9 @@ class Ranker(Selector):
             pass
         elif isinstance(asked, Integral) and asked >= 1:
             if asked > available:
-                message = f"n_features_to_select={asked}, but X has {available} columns: keeping all."
+                message = (
+                    f"n_features_to_select={asked}, but X has {available} columns: keeping all."
+                )
                 warnings.warn(message, UserWarning, stacklevel=4)
             return min(int(asked), available)
         elif 0 < asked <= 1:

@@ -1,0 +1,130 @@
+"""The genetic algorithm of the fRMRRP paper, for any fitness of bit strings."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from fsrepro.jit import kernel
+from fsrepro.measures.ties import TOLERANCE
+
+# Scores a whole (individuals, columns) boolean population. An empty subset scores -inf.
+Fitness = Callable[[np.ndarray], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Evolution:
+    """The best and mean fitness of each generation, and the last one's distinct best subsets."""
+
+    best: np.ndarray
+    mean: np.ndarray
+    winners: np.ndarray
+
+
+def majority_vote(subsets: np.ndarray) -> np.ndarray:
+    """The columns that are in more than half of some tied subsets (the paper's Table 3)."""
+    return 2 * np.count_nonzero(subsets, axis=0) > len(subsets)
+
+
+def evolve(
+    fitness: Fitness,
+    n_genes: int,
+    rng: np.random.Generator,
+    *,
+    population_size: int,
+    n_generations: int = 200,
+    crossover: float = 0.7,
+    mutation: float = 0.05,
+    elitism: float = 0.05,
+) -> Evolution:
+    """Roulette selection, one-point crossover and a chance of `mutation` per bit.
+
+    The best `elitism` share of each generation, and at least one, passes on unchanged.
+    """
+    n_elite = max(1, round(elitism * population_size))
+    population = rng.integers(0, 2, (population_size, n_genes), dtype=bool)
+    population[~population.any(axis=1), rng.integers(n_genes)] = True
+    children = np.empty_like(population)
+    history = np.empty((n_generations, 2))
+    # Drawing the gaps between flipped bits takes one draw per flip, not one per bit.
+    flips = mutation * population.size
+    n_gaps = int(flips + 10 * flips**0.5 + 20) if mutation else 0
+    rate = -np.log1p(-mutation) if mutation < 1 else np.inf
+    for generation in range(n_generations):
+        scores = fitness(population)
+        bar = np.partition(scores, -n_elite)[-n_elite]
+        spins, gaps = rng.random((population_size, 2)), rng.standard_exponential(n_gaps)
+        _breed(
+            population, scores, bar, n_elite, spins, float(crossover), gaps, rate,
+            children, history[generation],
+        )  # fmt: skip
+        population, children = children, population
+    winners = np.unique(children[scores >= scores.max() - TOLERANCE], axis=0)
+    return Evolution(history[:, 0], history[:, 1], winners)
+
+
+@kernel
+def _breed(
+    parents: np.ndarray,
+    scores: np.ndarray,
+    bar: float,
+    n_elite: int,
+    spins: np.ndarray,
+    crossover: float,
+    gaps: np.ndarray,
+    rate: float,
+    children: np.ndarray,
+    summary: np.ndarray,
+) -> None:
+    """Fill `children`, and put the parents' best and mean score in `summary`."""
+    size, n_genes = parents.shape
+    best, floor, total, n_valid, n_above = -np.inf, 0.0, 0.0, 0, 0
+    for score in scores:
+        n_above += score > bar
+        if score > -np.inf:
+            best, floor = max(best, score), min(floor, score)
+            total, n_valid = total + score, n_valid + 1
+    summary[0], summary[1] = best, total / n_valid
+
+    wheel, edge = np.empty(size), 0.0
+    for i in range(size):  # A wheel has no negative slots, so negative scores shift them all.
+        edge += max(scores[i] - floor, 0.0) + 1e-12
+        wheel[i] = edge
+
+    child, ties_left = 0, n_elite - n_above
+    for i in range(size):
+        if scores[i] > bar or (scores[i] == bar and ties_left > 0):
+            ties_left -= scores[i] == bar
+            _splice(parents[i], parents[i], 0, children[child])
+            child += 1
+    for child in range(n_elite, size, 2):
+        mother = parents[_spin(wheel, spins[child, 0])]
+        father = parents[_spin(wheel, spins[child, 1])]
+        chance = spins[child - 1, 0]  # Below `crossover`, it is uniform and also places the cut.
+        cut = 1 + int(chance / crossover * (n_genes - 1)) if chance < crossover else 0
+        _splice(mother, father, cut, children[child])
+        if child + 1 < size:
+            _splice(father, mother, cut, children[child + 1])
+
+    bits, position = children.reshape(-1), n_elite * n_genes - 1
+    for gap in gaps:
+        position += 1 + int(min(gap / rate, 1e15))
+        if position >= len(bits):
+            break
+        bits[position] = not bits[position]
+
+
+@kernel
+def _spin(wheel: np.ndarray, draw: float) -> int:
+    target, low, width = draw * wheel[-1], 0, len(wheel)
+    while width > 1:  # Bisection without a branch to mispredict.
+        half = width // 2
+        low += half * (wheel[np.uint64(low + half - 1)] <= target)
+        width -= half
+    return low
+
+
+@kernel
+def _splice(head: np.ndarray, tail: np.ndarray, cut: int, out: np.ndarray) -> None:
+    for gene in range(len(out)):
+        out[gene] = (head[gene] & (gene < cut)) | (tail[gene] & (gene >= cut))

@@ -1,0 +1,113 @@
+"""Selectors that search subsets with the fRMRRP paper's genetic algorithm."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import check_random_state, check_scalar
+
+from fsrepro.measures.fitness import CFSFitness, MRMRFitness
+from fsrepro.measures.genetic import Fitness, evolve, majority_vote
+from fsrepro.measures.information import Information
+from fsrepro.selectors.base import Selector, TooLargeError, check_choice, check_number
+from fsrepro.table import Table
+
+MAX_GENES = 40_000_000  # In a population: the paper's 10m individuals reach this at 2,000 columns.
+MAX_COLUMNS = 5000
+
+
+class EvolvingSelector(Selector):
+    """Holds the algorithm's options, and leaves `history_` and `tied_subsets_` after a search."""
+
+    population_size: int | None
+    n_generations: int
+    crossover: float
+    mutation: float
+    random_state: int | np.random.RandomState | None
+
+    def _check_options(self) -> None:
+        super()._check_options()
+        if self.population_size is not None:
+            check_scalar(self.population_size, "population_size", Integral, min_val=2)
+        check_scalar(self.n_generations, "n_generations", Integral, min_val=1)
+        check_number(self.crossover, "crossover", 0, 1)
+        check_number(self.mutation, "mutation", 0, 1)
+
+    def _checked_population(self, n_columns: int, remedy: str) -> int:
+        size = self.population_size or 10 * n_columns
+        if size * n_columns > MAX_GENES or n_columns > MAX_COLUMNS:
+            raise TooLargeError(
+                f"The genetic algorithm takes at most {MAX_COLUMNS:,} columns and {MAX_GENES:,} "
+                f"genes, and would need {size:,} individuals of {n_columns:,} columns. {remedy}"
+            )
+        return size
+
+    def _evolve(self, fitness: Fitness, n_columns: int, population_size: int) -> np.ndarray:
+        """The mask of usable columns that the tied best subsets vote for."""
+        seed = check_random_state(self.random_state).randint(2**31 - 1)
+        evolution = evolve(
+            fitness,
+            n_columns,
+            np.random.default_rng(seed),
+            population_size=population_size,
+            n_generations=self.n_generations,
+            crossover=self.crossover,
+            mutation=self.mutation,
+        )
+        generations = pd.RangeIndex(1, self.n_generations + 1, name="generation")
+        self.history_ = pd.DataFrame({"best": evolution.best, "mean": evolution.mean}, generations)
+        self.tied_subsets_ = np.zeros((len(evolution.winners), self.n_features_in_), dtype=bool)
+        self.tied_subsets_[:, self._usable] = evolution.winners
+        vote = majority_vote(evolution.winners)
+        return vote if vote.any() else evolution.winners[-1]
+
+
+class GeneticSelector(EvolvingSelector):
+    """The fRMRRP paper's two rivals: its genetic algorithm on a `"cfs"` or `"mrmr"` fitness.
+
+    The other options, `fitness_`, `history_` and `tied_subsets_` are as in `FRMRRP`.
+    """
+
+    def __init__(
+        self,
+        *,
+        fitness: str = "cfs",
+        population_size: int | None = None,
+        n_generations: int = 200,
+        crossover: float = 0.7,
+        mutation: float = 0.05,
+        categorical_features: Any = None,
+        n_bins: int = 10,
+        binning: str = "uniform",
+        random_state: int | np.random.RandomState | None = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.fitness = fitness
+        self.population_size = population_size
+        self.n_generations = n_generations
+        self.crossover = crossover
+        self.mutation = mutation
+        self.categorical_features = categorical_features
+        self.n_bins = n_bins
+        self.binning = binning
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _check_options(self) -> None:
+        super()._check_options()
+        check_choice(self.fitness, "fitness", ["cfs", "mrmr"])
+
+    def _fit(self, table: Table, labels: np.ndarray) -> np.ndarray:
+        size = self._checked_population(table.n_columns, "Use CFS or MRMR, which search greedily.")
+        information = Information(table, labels, self.n_bins, self.binning, self.n_jobs)
+        fitness = (CFSFitness if self.fitness == "cfs" else MRMRFitness)(information)
+        chosen = self._evolve(fitness, table.n_columns, size)
+        self.fitness_ = float(fitness(chosen[None])[0])
+        self._usable_scores = information.relevance
+        return self._mask(chosen)
+
+    def _reasons(self) -> list[str]:
+        n_tied = len(self.tied_subsets_)
+        votes = self.tied_subsets_.sum(axis=0)[self._usable]
+        return [f"in {count} of the {n_tied} fittest subset(s) found" for count in votes]

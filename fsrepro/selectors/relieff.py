@@ -1,0 +1,62 @@
+"""ReliefF."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_random_state, check_scalar
+
+from fsrepro.measures.neighbours import relief_weights
+from fsrepro.selectors.base import Ranker, TooLargeError
+from fsrepro.table import Table
+
+MAX_DIFFERENCES = 2e12  # Queries × rows × columns: 200,000 × 50 with every row as a query.
+
+
+class ReliefF(Ranker):
+    """ReliefF (Kononenko, 1994): reward columns that differ between near rows of other classes.
+
+    It sees columns that matter only together. Each query row is compared with its `n_neighbors`
+    nearest in every class. `n_queries` draws that many rows as queries (seeded by
+    `random_state`); by default every row is one, and the time is quadratic in the rows.
+    """
+
+    def __init__(
+        self,
+        *,
+        n_features_to_select: int | float | None = None,
+        n_neighbors: int = 10,
+        n_queries: int | None = None,
+        categorical_features: Any = None,
+        random_state: int | np.random.RandomState | None = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_features_to_select = n_features_to_select
+        self.n_neighbors = n_neighbors
+        self.n_queries = n_queries
+        self.categorical_features = categorical_features
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _check_options(self) -> None:
+        super()._check_options()
+        check_scalar(self.n_neighbors, "n_neighbors", Integral, min_val=1)
+        if self.n_queries is not None:
+            check_scalar(self.n_queries, "n_queries", Integral, min_val=1)
+
+    def _score(self, table: Table, labels: np.ndarray) -> np.ndarray:
+        queries = np.arange(table.n_rows)
+        if self.n_queries is not None and self.n_queries < table.n_rows:
+            queries = check_random_state(self.random_state).permutation(queries)[: self.n_queries]
+        most = int(MAX_DIFFERENCES / (table.n_rows * max(table.n_columns, 50)))
+        if len(queries) > most:
+            raise TooLargeError(
+                f"ReliefF compares each query with all {table.n_rows:,} rows, and takes at most "
+                f"{most:,} queries on this table. Pass n_queries={min(most, 5000)}, say."
+            )
+        return relief_weights(table, labels, queries, self.n_neighbors, self.n_jobs)
+
+    def _detail(self, column: int) -> str:
+        weight = self._usable_scores[column]
+        side = "more" if weight >= 0 else "less"
+        return f"differs by {abs(weight):.3f} {side} to near rows of other classes than of its own"
