@@ -1,6 +1,8 @@
 """Tables as text: rounded the same way on every machine, and with users' text kept as text."""
 
+import re
 from collections.abc import Callable, Mapping
+from html import escape
 from typing import Any, SupportsFloat
 
 import numpy as np
@@ -77,6 +79,34 @@ def to_csv(table: pd.DataFrame, decimals: Decimals | None = None) -> str:
     return safe.to_csv(index=has_row_labels(table), lineterminator="\n")
 
 
+def _one_header_row(table: pd.DataFrame) -> pd.DataFrame:
+    """Move the name of the rows into the header's corner, where pandas gives it a row."""
+    if table.index.nlevels > 1 or table.index.name is None:
+        return table
+    corner = [*table.columns.names[:-1], table.index.name]
+    return table.rename_axis(index=None, columns=corner)
+
+
+def to_html(table: pd.DataFrame, decimals: Decimals = 2) -> str:
+    """Return the whole table as HTML, with all text escaped and words set on the left."""
+    text = _one_header_row(_map_text(as_text(table, decimals), escape))
+    words = [column.str.match(r"[^\W\d]").any() for _, column in text.items()]
+    left = '<div align="left">{}</div>'.format
+    text.loc[:, words] = text.loc[:, words].map(left).to_numpy()
+    if text.columns.nlevels == 1:
+        names = [left(name) if wordy else name for name, wordy in zip(text, words, strict=True)]
+        text.columns = pd.Index(names, name=text.columns.name)
+    with pd.option_context("display.max_colwidth", None):
+        html = text.to_html(
+            index=has_row_labels(table),
+            border=0,
+            escape=False,
+            justify="right",
+            classes="tex2jax_ignore mathjax_ignore",
+        )
+    return re.sub(r"(?m)^ +", "", html)
+
+
 def _latex_text(text: str) -> str:
     # At the start of a row, [ or * would be read as an option of the line break before it.
     return "{}" * text.startswith(("[", "*")) + text.translate(_LATEX)
@@ -84,7 +114,8 @@ def _latex_text(text: str) -> str:
 
 def to_latex(table: pd.DataFrame, decimals: Decimals = 2) -> str:
     """Return a `tabular` for the booktabs package, with all text escaped."""
-    style = _map_text(as_text(table, decimals), _latex_text).style
+    style = _one_header_row(_map_text(as_text(table, decimals), _latex_text)).style
+    style = style.format_index(str).format_index(str, axis=1)
     labelled = has_row_labels(table)
     columns = "l" * table.index.nlevels * labelled + "r" * table.shape[1]
     return (style if labelled else style.hide()).to_latex(

@@ -4,7 +4,7 @@ import pytest
 from sklearn.base import BaseEstimator
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_wine
-from sklearn.feature_selection import RFE, SelectFpr, SelectKBest, VarianceThreshold, f_classif
+from sklearn.feature_selection import RFE, SelectKBest, VarianceThreshold, f_classif
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import RidgeClassifier
 from sklearn.metrics import get_scorer
@@ -77,7 +77,7 @@ def test_level_numbers_follow_the_categories_and_gaps_take_the_commonest():
 
 
 def test_others_take_the_leaders_size_in_each_fold():
-    selectors = {"F": f_classif, "random": RandomSubset(), "leader": SelectFpr(alpha=1e-17)}
+    selectors = {"F": f_classif, "random": RandomSubset(), "leader": VarianceThreshold(1.0)}
     sizes = run(selectors, sizes="leader", cv=8).pivot(index="fold", columns="selector")["n_selected"]
     assert sizes["leader"].nunique() > 1
     assert sizes.eq(sizes["leader"], axis=0).all(axis=None)

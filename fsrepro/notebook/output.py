@@ -15,7 +15,7 @@ import pandas as pd
 from IPython.display import display
 from matplotlib.figure import Figure
 
-from fsrepro.export import Decimals, as_text, has_row_labels, to_csv, to_latex
+from fsrepro.export import Decimals, as_text, to_csv, to_html, to_latex
 from fsrepro.runner.stored import FILES, VERDICT
 from fsrepro.verdicts import ILLUSTRATION, NOT_REPRODUCED, PARTLY, REPRODUCED, Claim, overall
 
@@ -103,12 +103,7 @@ def _files(panel: str, **texts: str) -> dict[str, Any]:
 
 
 def _table_views(table: pd.DataFrame, decimals: Decimals) -> dict[str, Any]:
-    text, labelled = as_text(table, decimals), has_row_labels(table)
-    with pd.option_context("display.max_colwidth", None):
-        html = text.to_html(index=labelled, border=0, justify="right")
-    # Without its indentation, the HTML is a third of the size.
-    html = "\n".join(line.strip() for line in html.splitlines())
-    return {"text/plain": to_csv(table, decimals), "text/html": html}
+    return {"text/plain": to_csv(table, decimals), "text/html": to_html(table, decimals)}
 
 
 def _show_figure(figure: Figure, extra: dict[str, Any]) -> None:
