@@ -1,6 +1,7 @@
 """Feature selection for mixed-type tables, and three papers reproduced with it."""
 
 from fsrepro.datasets import load_dataset
+from fsrepro.reading import read_table
 from fsrepro.selectors.cfs import CFS
 from fsrepro.selectors.fisher import FisherScore
 from fsrepro.selectors.frmrrp import FRMRRP
@@ -26,4 +27,5 @@ __all__ = [
     "LaplacianScore",
     "ReliefF",
     "load_dataset",
+    "read_table",
 ]

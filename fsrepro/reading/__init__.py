@@ -1,0 +1,6 @@
+"""Read a user's table from a file, without guessing silently."""
+
+from fsrepro.reading.context import ReadError, ReadWarning, find_column
+from fsrepro.reading.reader import read_table
+
+__all__ = ["ReadError", "ReadWarning", "find_column", "read_table"]
