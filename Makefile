@@ -1,0 +1,48 @@
+# Needs only Python 3.11 or later. Every target first builds the pinned environment in .venv.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
+
+# Prepared copies of the datasets that would otherwise be downloaded, if they lie beside us.
+ifneq ($(wildcard ../shared/data),)
+export FSREPRO_DATA ?= $(abspath ../shared/data)
+endif
+export JUPYTER_PREFER_ENV_PATH := 1
+
+.PHONY: figures test lint unit notebooks site bench pins
+.NOTPARALLEL:
+
+figures: $(READY)  ## Rerun every notebook, and rewrite figures/
+	$(BIN)/fsrepro reproduce
+
+test: lint unit notebooks
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+unit: $(READY)
+	$(BIN)/pytest -n auto --maxprocesses 4 tests
+
+# One notebook to a core, so each keeps to one worker.
+notebooks: $(READY)  ## Rerun every notebook, and compare each output with the stored one
+	LOKY_MAX_CPU_COUNT=1 $(BIN)/pytest -n auto --dist loadscope --nbval --nbval-current-env notebooks
+
+site: $(READY)  ## Render the notebooks as linked HTML
+	$(BIN)/python -m fsrepro.site
+
+bench: $(READY)  ## Race the selectors against their peers
+	$(BIN)/python benchmarks/run.py
+
+pins:  ## Bring requirements.txt into line with pyproject.toml; needs uv
+	uv pip compile --quiet pyproject.toml --extra test --universal --python-version 3.11 \
+		--no-annotate --custom-compile-command "make pins" --output-file requirements.txt
+
+$(READY): requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else \
+		"fsrepro needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --requirement requirements.txt --editable .
+	touch $@

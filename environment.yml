@@ -1,0 +1,33 @@
+# conda env create -f environment.yml && conda activate fsrepro && jupyter lab
+name: fsrepro
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - jupyterlab
+  - charset-normalizer>=3.3
+  - click>=8.1
+  - filelock>=3.15
+  - ipykernel>=6.29
+  - jinja2>=3.1.2
+  - joblib>=1.4
+  - matplotlib-base>=3.9
+  - nbconvert>=7.16
+  - nbformat>=5.10
+  - numba>=0.61
+  - numpy>=2.0
+  - pandas>=2.2.3
+  - platformdirs>=4
+  - pooch>=1.8
+  - pyarrow>=17
+  - pytest
+  - pytest-xdist
+  - scikit-learn>=1.6
+  - scipy>=1.14
+  - threadpoolctl>=3.5
+  - tqdm>=4.66
+  - pip
+  - pip:
+      # The package itself, and what conda has not supplied above, such as papermill and nbval.
+      - --editable .[test]
