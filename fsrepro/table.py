@@ -1,5 +1,6 @@
 """Turn any user table into one typed, encoded form."""
 
+from collections import Counter
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
@@ -132,6 +133,18 @@ def column_names(X: pd.DataFrame | np.ndarray) -> pd.Index:
     return X.columns if isinstance(X, pd.DataFrame) else pd.RangeIndex(X.shape[1])
 
 
+def with_distinct_names(X: pd.DataFrame) -> pd.DataFrame:
+    """`X` under names that scikit-learn accepts: all text or none, and a repeat as `name (2)`."""
+    if X.columns.is_unique and X.columns.inferred_type not in ("mixed", "mixed-integer"):
+        return X
+    seen: Counter[str] = Counter()
+    names = []
+    for name in map(str, X.columns):
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return X.set_axis(names, axis=1)
+
+
 def encode_table(X: Any, categorical_features: Any = None) -> Table:
     """Type and encode an array or DataFrame.
 
@@ -191,12 +204,13 @@ def _as_numbers(column: pd.Series, *, eager: bool) -> np.ndarray | None:
 
 def _level_codes(column: pd.Series) -> np.ndarray:
     try:
-        return pd.factorize(column.array, use_na_sentinel=False)[0]
+        codes = pd.factorize(column.array)[0]
     except TypeError as error:
         raise TypeError(
             f"Column {column.name!r} holds lists, dicts or the like ({error}). "
             "Each cell must be a single number, text or date."
         ) from error
+    return pd.factorize(codes)[0] if codes.min() < 0 else codes  # None and NaN are one level.
 
 
 def _declared_mask(declared: Any, names: pd.Index) -> np.ndarray:

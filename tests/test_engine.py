@@ -78,7 +78,9 @@ def test_level_numbers_follow_the_categories_and_gaps_take_the_commonest():
 
 def test_others_take_the_leaders_size_in_each_fold():
     selectors = {"F": f_classif, "random": RandomSubset(), "leader": VarianceThreshold(1.0)}
-    sizes = run(selectors, sizes="leader", cv=8).pivot(index="fold", columns="selector")["n_selected"]
+    sizes = run(selectors, sizes="leader", cv=8).pivot(index="fold", columns="selector")[
+        "n_selected"
+    ]
     assert sizes["leader"].nunique() > 1
     assert sizes.eq(sizes["leader"], axis=0).all(axis=None)
 

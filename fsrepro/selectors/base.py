@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from fsrepro.labels import encode_labels
 from fsrepro.measures.ties import best_first
 from fsrepro.screening import screen
-from fsrepro.table import Table, as_table_like, column_names, encode_table
+from fsrepro.table import Table, as_table_like, column_names, encode_table, with_distinct_names
 
 _MOST_INDICATOR_CELLS = 100_000_000
 
@@ -64,6 +64,8 @@ class TableSelector(SelectorMixin, BaseEstimator):
         return X.iloc[:, self.support_] if isinstance(X, pd.DataFrame) else X[:, self.support_]
 
     def _check_columns(self, X: pd.DataFrame | np.ndarray, *, reset: bool) -> None:
+        if isinstance(X, pd.DataFrame):
+            X = with_distinct_names(X)
         validate_data(self, X, skip_check_array=True, reset=reset)
 
     def _get_support_mask(self) -> np.ndarray:
