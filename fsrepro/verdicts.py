@@ -68,8 +68,11 @@ def _words(value: Any) -> str:
 
 
 def overall(claims: Iterable[Claim]) -> str:
-    """Return the verdict that all measurable claims share, or "partly" if they differ."""
-    outcomes = {claim.verdict for claim in claims} - {ILLUSTRATION}
-    if len(outcomes) > 1:
-        return PARTLY
-    return outcomes.pop() if outcomes else ILLUSTRATION
+    """Return the verdict of a notebook, whose main claim comes first.
+
+    Side claims that fail make it "partly". Side claims that hold do not rescue the main one.
+    """
+    outcomes = [claim.verdict for claim in claims if claim.verdict != ILLUSTRATION]
+    if not outcomes:
+        return ILLUSTRATION
+    return outcomes[0] if outcomes[0] == NOT_REPRODUCED or len(set(outcomes)) == 1 else PARTLY

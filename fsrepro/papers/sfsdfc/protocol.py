@@ -8,7 +8,7 @@ from sklearn.base import clone
 from sklearn.model_selection import RepeatedStratifiedKFold
 from sklearn.svm import SVC
 
-from fsrepro.evaluation import Preparation, StableKNN, evaluate
+from fsrepro.evaluation import RANDOM, Preparation, RandomSubset, StableKNN, evaluate
 from fsrepro.papers.sfsdfc.datasets import is_discrete, load
 
 CLASSIFIERS = {"3-NN": StableKNN(3), "linear SVM": SVC(kernel="linear")}
@@ -27,8 +27,10 @@ def cross_validate(
     """Return accuracy (%) and subset size for each dataset, method and repeat of five folds.
 
     Filling gaps, min-max scaling and selection all happen inside the training fold. Selectors are
-    told the documented column types, and "All features" is always included.
+    told the documented column types. Two controls are added: all features, and a random subset
+    for each size kept.
     """
+    controls = {RANDOM: RandomSubset(seed)} if selectors else {}
     results = {}
     for name in datasets:
         X, y = load(name, inferred=inferred)
@@ -37,7 +39,7 @@ def cross_validate(
             for method, selector in selectors.items()
         }
         folds = evaluate(
-            {**typed, ALL_FEATURES: None},
+            {**typed, **controls, ALL_FEATURES: None},
             X,
             y,
             classifiers={classifier: CLASSIFIERS[classifier]},
@@ -49,7 +51,8 @@ def cross_validate(
         folds = folds.assign(accuracy=100 * folds.score, size=folds.n_selected.astype(float))
         repeat = (folds.fold // 5).rename("repeat")
         by_repeat = folds.groupby([folds.selector.rename("method"), repeat])
-        results[name] = by_repeat[["accuracy", "size"]].mean().loc[[*selectors, ALL_FEATURES]]
+        order = [*selectors, *controls, ALL_FEATURES]
+        results[name] = by_repeat[["accuracy", "size"]].mean().loc[order]
     return pd.concat(results, names=["dataset"]).reset_index()
 
 

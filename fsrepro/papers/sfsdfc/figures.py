@@ -1,0 +1,72 @@
+"""The drawings in the SFSDFC notebooks."""
+
+from collections.abc import Mapping
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Circle
+
+from fsrepro.evaluation import RANDOM, RankTest
+from fsrepro.plots import method_styles, plot_critical_difference
+from fsrepro.plots.style import BLUE, GREY, INK, ORANGE
+
+
+def plot_rank_tests(tests: Mapping[str, RankTest]) -> Figure:
+    """Stack a critical-difference diagram for each test, titled by its key."""
+    figure, axes = plt.subplots(len(tests), squeeze=False, figsize=(7.5, 2.5 * len(tests)))
+    for ax, (title, test) in zip(axes.flat, tests.items(), strict=True):
+        plot_critical_difference(test, ax, title)
+    return figure
+
+
+def plot_gains(gains: pd.DataFrame) -> Figure:
+    """Draw each method's mean gain over all features: columns "paper" and "ours"."""
+    figure, ax = plt.subplots(figsize=(7, 3.1))
+    for name, style in method_styles(gains.index).items():
+        paper, ours = gains.loc[name, ["paper", "ours"]]
+        ax.plot([paper, ours], [name, name], color=style["color"], linewidth=1)
+        ax.plot(ours, name, "o", color=style["color"], markersize=8)
+        ax.plot(paper, name, "o", color=style["color"], markersize=8, markerfacecolor="white")
+    ax.axvline(0, color=INK, linestyle="--", linewidth=1)
+    ax.axvline(gains.loc[RANDOM, "ours"], color=GREY, linestyle=":")
+    ax.plot([], [], "o", color=INK, markerfacecolor="white", label="paper")
+    ax.plot([], [], "o", color=INK, label="ours")
+    ax.invert_yaxis()
+    ax.set_xlabel("accuracy minus that of all features (points, mean over datasets)")
+    figure.legend(loc="outside upper center", ncols=2)
+    return figure
+
+
+def plot_cluster_pair(ax: Axes, gap: float, radii: np.ndarray, members: pd.DataFrame) -> None:
+    """Draw two clusters whose centres are `gap` apart.
+
+    `members` has each member's `side` (0 or 1) and its distances `own` and `other` to the two
+    centres. The first is drawn exactly, and the second as nearly as a plane allows.
+    """
+    for side, colour in enumerate((BLUE, ORANGE)):
+        x, towards = side * gap, 1 - 2 * side
+        ax.add_patch(Circle((x, 0), radii[side], facecolor=(colour, 0.15), edgecolor=colour))
+        group = members[(members.side == side) & (members.own > 0)]
+        cosine = (group.own**2 + gap**2 - group.other**2) / (2 * group.own * gap)
+        angle = np.arccos(cosine.clip(-1, 1)) * (-1) ** np.arange(len(group))
+        ax.plot(
+            x + towards * group.own * np.cos(angle), group.own * np.sin(angle), ".", color=colour
+        )
+        ax.plot(x, 0, "o", color=colour, markersize=9, markeredgecolor=INK, zorder=4)
+    # Overlapping circles cross at the apex of the triangle r1, r2, d12.
+    along = (gap**2 + radii[0] ** 2 - radii[1] ** 2) / (2 * gap)
+    height = radii[0] ** 2 - along**2
+    tips = [(along, np.sqrt(height))] * 2 if height > 0 else [(0, radii[0]), (gap, radii[1])]
+    lines = {"$d_{12}$": ((0, 0), (gap, 0), (0, -10))}
+    lines |= {"$r_1$": ((0, 0), tips[0], (-10, 3)), "$r_2$": ((gap, 0), tips[1], (10, 3))}
+    for label, (start, end, offset) in lines.items():
+        ax.plot(*np.transpose([start, end]), color=INK, linewidth=1)
+        middle = tuple(np.mean([start, end], axis=0))
+        ax.annotate(
+            label, middle, offset, textcoords="offset points", ha="center", va="center"
+        ).set_bbox({"boxstyle": "round,pad=0.1", "facecolor": "white", "edgecolor": "none"})
+    ax.set(aspect="equal", xlabel="distance between features")
+    ax.grid(visible=False)
