@@ -6,6 +6,8 @@ from fsrepro.jit import kernel
 from fsrepro.table import Table
 from fsrepro.threads import CACHE_CELLS, spans, thread_each
 
+_HEAD = 256
+
 
 def bin_columns(
     table: Table, n_bins: int, binning: str, n_jobs: int | None = None
@@ -18,16 +20,27 @@ def bin_columns(
     codes = np.empty((table.n_columns, table.n_rows), dtype=np.uint8)
     n_levels = table.n_levels.copy()
 
+    uniform = binning == "uniform"
+
     def bin_block(span: slice) -> None:
         columns = table.columns(span)
+        facts = (table.low[span], table.high[span], table.has_gaps[span], n_levels[span])
+        # Equal widths need sorted values only to spot few of them, which the first rows rule out.
+        head = np.sort(columns[:, :_HEAD]) if uniform else None
+        if head is not None:
+            varied = np.count_nonzero(head[:, 1:] > head[:, :-1], axis=1) >= n_bins
+            if table.n_rows <= _HEAD or (varied | table.nominal[span]).all():
+                _bin(columns, head, int(n_bins), uniform, *facts, codes[span])
+                return
         for part in spans(len(columns), CACHE_CELLS // table.n_rows):
+            some = (fact[part] for fact in facts)
             _bin(
                 columns[part],
                 np.sort(columns[part]),
                 int(n_bins),
-                binning == "uniform",
+                uniform,
+                *some,
                 codes[span][part],
-                n_levels[span][part],
             )
 
     thread_each(bin_block, table.column_spans(), n_jobs)
@@ -40,8 +53,11 @@ def _bin(
     ordered: np.ndarray,
     n_bins: int,
     uniform: bool,
-    codes: np.ndarray,
+    low: np.ndarray,
+    high: np.ndarray,
+    has_gaps: np.ndarray,
     n_levels: np.ndarray,
+    codes: np.ndarray,
 ) -> None:
     n_rows = columns.shape[1]
     edges = np.empty(n_bins)
@@ -52,10 +68,18 @@ def _bin(
             for i in range(n_rows):
                 out[i] = np.uint8(column[i])
             continue
-        known = n_rows
+        known = len(rising)
         while np.isnan(rising[known - 1]):
             known -= 1
-        n_edges = _find_edges(rising[:known], n_bins, uniform, ends, edges)
+        n_distinct = 1
+        for i in range(known - 1):
+            n_distinct += rising[i + 1] != rising[i]
+        if uniform and n_distinct > n_bins:
+            n_edges = n_bins - 1
+            for e in range(n_edges):  # Nudged down, so a value on an edge always goes up.
+                edges[e] = low[j] + (high[j] - low[j]) * ((e + 1) / n_bins - 1e-12)
+        else:
+            n_edges = _quantile_edges(rising[:known], n_distinct, n_bins, ends, edges)
         for start in range(0, n_rows, 2048):
             values, into = column[start : start + 2048], out[start : start + 2048]
             for i in range(len(values)):
@@ -64,29 +88,28 @@ def _bin(
                 edge = edges[e]
                 for i in range(len(values)):
                     into[i] += np.uint8(values[i] >= edge)
-        n_levels[j] = n_edges + 1 + (known < n_rows)
+        n_levels[j] = n_edges + 1 + has_gaps[j]
 
 
 @kernel
-def _find_edges(
-    rising: np.ndarray, n_bins: int, uniform: bool, ends: np.ndarray, edges: np.ndarray
+def _quantile_edges(
+    rising: np.ndarray, n_distinct: int, n_bins: int, ends: np.ndarray, edges: np.ndarray
 ) -> int:
     """Write the lowest value of each bin but the first into `edges`, and return how many."""
     n = len(rising)
-    n_distinct = 0
+    if n_distinct == n > n_bins:
+        for b in range(1, n_bins):
+            edges[b - 1] = rising[(2 * b * n + n_bins - 1) // (2 * n_bins)]
+        return n_bins - 1
+    d = 0
     for i in range(1, n):  # ends[d]: rows up to and including the d-th distinct value.
-        ends[np.uint64(n_distinct)] = i
-        n_distinct += rising[np.uint64(i)] != rising[np.uint64(i - 1)]
-    ends[n_distinct] = n
-    n_distinct += 1
+        ends[np.uint64(d)] = i
+        d += rising[np.uint64(i)] != rising[np.uint64(i - 1)]
+    ends[d] = n
     if n_distinct <= n_bins:
         for d in range(n_distinct - 1):
             edges[d] = rising[ends[d]]
         return n_distinct - 1
-    if uniform:
-        for b in range(1, n_bins):  # Nudged down, so a value on an edge always goes up.
-            edges[b - 1] = rising[0] + (rising[n - 1] - rising[0]) * (b / n_bins - 1e-12)
-        return n_bins - 1
 
     # Equal shares of the rows, where no value counts for more than one full bin (`rows / bins`).
     # A heavy value then fills its own bin, and leaves the other bins to the rest.

@@ -1,6 +1,7 @@
 """The three subset scores of the fRMRRP paper. Each scores a whole population at once."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 
@@ -12,11 +13,12 @@ from fsrepro.measures.ties import TOLERANCE, best_first
 from fsrepro.threads import spans, thread_each
 
 _TILE = 256  # A multiple of 8, so that tiles start on a byte.
+_UNIT = 2.0**32
 
 
 def _summable(values: np.ndarray) -> np.ndarray:
     """Round to multiples of 2⁻³², whose sums are exact: evolution would magnify any last bit."""
-    return np.rint(values * 2.0**32) / 2.0**32
+    return np.rint(values * _UNIT) / _UNIT
 
 
 class _PairwiseFitness:
@@ -72,26 +74,33 @@ class FRMRRPFitness:
     ) -> None:
         m = information.n_columns
         self.weights = _summable(a * _unit(information.relevance) + b * _unit(information.entropy))
+        self.whole_weights = (self.weights * _UNIT).astype(np.int64)
         self.penalty = np.array([1.0, *(f(k) for k in range(1, m + 1))], dtype=float)
         if not (np.isfinite(self.penalty) & (self.penalty > 0)).all():
             raise ValueError(f"f(k) must be positive and finite for every k from 1 to {m}.")
         self.conflicts = _conflict_bits(association, m, c, information.n_jobs)
         self._order = best_first(information.relevance)
 
-    def filter(self, population: np.ndarray) -> np.ndarray:
+    def filter(self, subset: np.ndarray) -> np.ndarray:
         """In falling relevance, drop each member that conflicts with one already kept."""
-        return self._filter_and_score(population)[0].T
+        return self._filter_and_score(subset[None])[0] == 1
 
     def __call__(self, population: np.ndarray) -> np.ndarray:
         return self._filter_and_score(population)[1]
 
     def _filter_and_score(self, population: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        kept = np.array(population.T, dtype=bool, order="C")
-        scores = np.zeros(len(population))
-        _filter(
-            kept.view(np.uint8), self._order, self.conflicts, self.weights, self.penalty, scores
-        )
+        genes = np.ascontiguousarray(population, dtype=bool).view(np.uint8)
+        kept, scores = np.empty(len(self.weights), dtype=np.uint64), np.empty(len(genes))
+        _filter(genes, *self._vetoes, self.whole_weights, self.penalty, kept, scores)
         return kept, scores
+
+    @cached_property
+    def _vetoes(self) -> tuple[np.ndarray, np.ndarray]:
+        """Conflicting pairs as (stronger, weaker), by the weaker's falling relevance."""
+        order = self._order
+        joined = np.unpackbits(self.conflicts, axis=1, bitorder="little")[np.ix_(order, order)]
+        weaker, stronger = np.nonzero(np.tril(joined))
+        return order.astype(np.uint32)[stronger], order.astype(np.uint32)[weaker]
 
 
 def _unit(values: np.ndarray) -> np.ndarray:
@@ -125,25 +134,27 @@ def _conflict_bits(association: Association, m: int, c: float, n_jobs: int | Non
 
 @kernel
 def _filter(
-    kept: np.ndarray,
-    order: np.ndarray,
-    conflicts: np.ndarray,
+    genes: np.ndarray,
+    stronger: np.ndarray,
+    weaker: np.ndarray,
     weights: np.ndarray,
     penalty: np.ndarray,
+    kept: np.ndarray,
     scores: np.ndarray,
 ) -> None:
-    """`kept` is (columns, individuals), so each loop runs across the whole population."""
-    sizes = np.zeros(len(scores), np.int64)
-    for place in range(len(order)):
-        column = order[place]
-        members, weight = kept[column], weights[column]
-        for earlier in order[:place]:
-            if conflicts[column, earlier >> 3] >> (earlier & 7) & 1:
-                rivals = kept[earlier]
-                for i in range(len(members)):
-                    members[i] &= ~rivals[i]
-        for i in range(len(members)):
-            scores[i] += weight * members[i]
-            sizes[i] += members[i]
-    for i in range(len(scores)):
-        scores[i] = scores[i] / penalty[sizes[i]] if sizes[i] else -np.inf
+    """Filter 64 individuals at a time: `kept` has a word per column, with a bit for each."""
+    for first in range(0, len(genes), 64):
+        count = min(64, len(genes) - first)
+        kept[:] = 0
+        for bit in range(count):
+            for j in range(len(kept)):
+                kept[j] |= np.uint64(genes[np.uint64(first + bit), j]) << np.uint64(bit)
+        for pair in range(len(weaker)):
+            kept[weaker[pair]] &= ~kept[stronger[pair]]
+        for bit in range(count):
+            total = size = np.int64(0)
+            for j in range(len(kept)):
+                member = np.int64(kept[j] >> np.uint64(bit) & np.uint64(1))
+                total += weights[j] & -member
+                size += member
+            scores[first + bit] = total / _UNIT / penalty[size] if size else -np.inf

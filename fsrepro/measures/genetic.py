@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -48,19 +49,28 @@ def evolve(
     history = np.empty((n_generations, 2))
     # Drawing the gaps between flipped bits takes one draw per flip, not one per bit.
     flips = mutation * population.size
-    n_gaps = int(flips + 10 * flips**0.5 + 20) if mutation else 0
-    rate = -np.log1p(-mutation) if mutation < 1 else np.inf
+    n_words = int(flips + 10 * flips**0.5 + 20) // 4 if mutation else 0
+    gaps = _gap_quantiles(mutation)
     for generation in range(n_generations):
         scores = fitness(population)
         bar = np.partition(scores, -n_elite)[-n_elite]
-        spins, gaps = rng.random((population_size, 2)), rng.standard_exponential(n_gaps)
+        spins = rng.random((population_size, 2))
+        draws = rng.bit_generator.random_raw(n_words).view(np.uint16)
         _breed(
-            population, scores, bar, n_elite, spins, float(crossover), gaps, rate,
+            population, scores, bar, n_elite, spins, float(crossover), gaps, draws,
             children, history[generation],
         )  # fmt: skip
         population, children = children, population
     winners = np.unique(children[scores >= scores.max() - TOLERANCE], axis=0)
     return Evolution(history[:, 0], history[:, 1], winners)
+
+
+@lru_cache(maxsize=4)
+def _gap_quantiles(mutation: float) -> np.ndarray:
+    """The geometric distribution of the step to the next flip, for each 16-bit random number."""
+    with np.errstate(divide="ignore"):
+        steps = np.log((np.arange(2**16) + 0.5) / 2**16) / np.log1p(-mutation)
+    return 1 + np.minimum(np.abs(steps), 2**30).astype(np.int32)
 
 
 @kernel
@@ -72,7 +82,7 @@ def _breed(
     spins: np.ndarray,
     crossover: float,
     gaps: np.ndarray,
-    rate: float,
+    draws: np.ndarray,
     children: np.ndarray,
     summary: np.ndarray,
 ) -> None:
@@ -107,11 +117,11 @@ def _breed(
             _splice(father, mother, cut, children[child + 1])
 
     bits, position = children.reshape(-1), n_elite * n_genes - 1
-    for gap in gaps:
-        position += 1 + int(min(gap / rate, 1e15))
+    for draw in draws:
+        position += gaps[draw]
         if position >= len(bits):
             break
-        bits[position] = not bits[position]
+        bits[np.uint64(position)] ^= True
 
 
 @kernel

@@ -42,10 +42,10 @@ def entropy_reduct(table: Table, labels: np.ndarray, most: int, n_jobs: int | No
     log2 = np.log2(np.maximum(np.arange(n_rows + 1), 1))
     picks: list[int] = []
     left: list[float] = []
+    newest = np.zeros(n_rows, dtype=np.int32)  # The values of the latest pick.
 
     def try_each_column(span: slice) -> tuple[np.ndarray, int]:
         entropies = np.zeros(grid.shape[1])
-        newest = picks[-1] if picks else -1
         visited = _shrink_and_try(
             grid, labels, margins, granules, mixed, newest, span.start, span.stop, log2, entropies
         )
@@ -59,6 +59,7 @@ def entropy_reduct(table: Table, labels: np.ndarray, most: int, n_jobs: int | No
         entropies /= n_rows * FINEST_UNIT
         entropies[picks] = np.inf
         picks.append(first_best(-entropies))
+        newest[:] = grid[:, picks[-1]]
         left.append(entropies[picks[-1]])
     return Reduct(np.array(picks, dtype=np.intp), np.array(left), pairs * n_columns)
 
@@ -76,7 +77,7 @@ def _find_margins(
                 continue
             largest = np.int32(0)
             for f in range(grid.shape[1]):
-                largest = max(largest, np.int32(abs(np.int32(grid[i, f] - grid[j, f]))))
+                largest = max(largest, _gap(grid[i, f], grid[j, f]))
             margin = min(margin, largest)
             pairs += 1
         margins[i] = margin
@@ -90,20 +91,22 @@ def _shrink_and_try(
     margins: np.ndarray,
     granules: np.ndarray,
     mixed: np.ndarray,
-    newest: int,
+    newest: np.ndarray,
     start: int,
     stop: int,
     log2: np.ndarray,
     entropies: np.ndarray,
 ) -> int:
     """Cut granules by the `newest` pick, then add up the entropy that each column would leave."""
-    members = np.empty(len(grid) + 1, np.uint32)
-    counts = np.empty((2, grid.shape[1]), np.int32)  # Of the row's own class, and of others.
+    # Of the row's own class, and of the others.
+    friends, strangers = np.empty(len(grid) + 1, np.uint32), np.empty(len(grid) + 1, np.uint32)
+    alike, unlike = np.empty(grid.shape[1], np.int32), np.empty(grid.shape[1], np.int32)
     visited = 0
     for i in range(start, stop):
         if not mixed[i]:
             continue
-        own, reach, size, strangers = grid[i], np.int32(margins[i] - _SLACK), 0, 0
+        reach, n_friends, n_strangers = np.int32(margins[i] - _SLACK), 0, 0
+        centre, label = newest[i], labels[i]
         for byte in range(granules.shape[1]):
             bits = granules[i, byte]
             if bits == 0:
@@ -111,23 +114,45 @@ def _shrink_and_try(
             kept = 0
             for bit in range(min(8, len(grid) - 8 * byte)):
                 j = np.uint64(8 * byte + bit)
-                stays = (bits >> bit) & (newest < 0 or abs(grid[j, newest] - own[newest]) < reach)
-                members[size] = j
-                size += stays
-                strangers += stays & (labels[j] != labels[i])
+                stays = (bits >> bit) & (abs(newest[j] - centre) < reach)
+                friends[np.uint64(n_friends)] = strangers[np.uint64(n_strangers)] = j
+                n_friends += stays & (labels[j] == label)
+                n_strangers += stays & (labels[j] != label)
                 kept |= stays << bit
             granules[i, byte] = kept
-        if strangers == 0:
+        if n_strangers == 0:
             mixed[i] = False
             continue
-        counts[:] = 0
-        for member in range(size):
-            j = members[member]
-            side = np.uint64(labels[j] != labels[i])
-            for f in range(len(own)):
-                counts[side, f] += np.int32(abs(np.int32(grid[j, f] - own[f]))) < reach
-        for f in range(len(own)):
-            alike = counts[0, f]
-            entropies[f] += margins[i] * (alike * (log2[alike + counts[1, f]] - log2[alike]))
-        visited += size
+        _count_within(grid, grid[i], reach, friends[:n_friends], alike)
+        _count_within(grid, grid[i], reach, strangers[:n_strangers], unlike)
+        for f in range(len(alike)):
+            own = np.uint64(alike[f])
+            entropies[f] += margins[i] * (own * (log2[own + np.uint64(unlike[f])] - log2[own]))
+        visited += n_friends + n_strangers
     return visited
+
+
+@kernel
+def _count_within(
+    grid: np.ndarray, own: np.ndarray, reach: int, rows: np.ndarray, counts: np.ndarray
+) -> None:
+    """Per column, count the `rows` within `reach` of `own`. Four at a time spares the stores."""
+    counts[:] = 0
+    whole = len(rows) - len(rows) % 4
+    for first in range(0, whole, 4):
+        a, b, c, d = rows[first], rows[first + 1], rows[first + 2], rows[first + 3]
+        for f in range(len(own)):
+            counts[f] += (
+                np.int32(_gap(grid[a, f], own[f]) < reach)
+                + np.int32(_gap(grid[b, f], own[f]) < reach)
+                + np.int32(_gap(grid[c, f], own[f]) < reach)
+                + np.int32(_gap(grid[d, f], own[f]) < reach)
+            )
+    for row in rows[whole:]:
+        for f in range(len(own)):
+            counts[f] += _gap(grid[row, f], own[f]) < reach
+
+
+@kernel
+def _gap(a: int, b: int) -> np.int32:
+    return np.int32(abs(np.int32(a - b)))  # The casts keep vector lanes 32 bits wide.

@@ -108,13 +108,25 @@ def _joint_entropy(
     b_levels: int,
     k_log_k: np.ndarray,
     cells: np.ndarray,
+    places: np.ndarray,
 ) -> int:
-    """n H(a, b) in the units of `k_log_k`. `cells` is scratch space: all zero, and left so."""
-    stride = np.uint64(b_levels)
-    for i in range(len(a)):
-        cells[np.uint64(a[i]) * stride + np.uint64(b[i])] += np.uint32(1)
+    """n H(a, b) in the units of `k_log_k`. `cells` must be all zero, and is left so."""
+    n_cells = a_levels * b_levels
+    # Counts into one cell wait for each other, so long columns take turns on four tables.
+    last_table = 3 if 32 * n_cells <= min(len(a), len(cells)) else 0
+    for start in range(0, len(a), len(places)):
+        some_a, some_b = a[start : start + len(places)], b[start : start + len(places)]
+        for i in range(len(some_a)):
+            places[i] = some_a[i] * b_levels + some_b[i] + (i & last_table) * n_cells
+        for i in range(len(some_a)):
+            cells[places[i]] += np.uint32(1)
+    for table in range(1, last_table + 1):
+        extra = cells[table * n_cells :]
+        for cell in range(n_cells):
+            cells[cell] += extra[cell]
+            extra[cell] = 0
     total = k_log_k[len(a)]
-    for cell in range(a_levels * b_levels):
+    for cell in range(n_cells):
         total -= k_log_k[cells[cell]]
         cells[cell] = 0
     return total
@@ -159,11 +171,13 @@ def _count_shared(
     columns: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    cells = np.zeros(256 * 256, np.uint32)
+    cells, places = np.zeros(256 * 256, np.uint32), np.empty(2048, np.uint16)
     for c in range(len(columns)):
         for r in range(len(rows)):
             i, j = rows[r], columns[c]
-            joint = _joint_entropy(codes[i], codes[j], n_levels[i], n_levels[j], k_log_k, cells)
+            joint = _joint_entropy(
+                codes[i], codes[j], n_levels[i], n_levels[j], k_log_k, cells, places
+            )
             out[c, r] = own[i] + own[j] - joint
 
 
@@ -187,12 +201,14 @@ def _catch_up(
     closest_bits: np.ndarray,
     scores: np.ndarray,
 ) -> None:
-    cells = np.zeros(256 * 256, np.uint32)
+    cells, places = np.zeros(256 * 256, np.uint32), np.empty(2048, np.uint16)
     for j in range(start, stop):
         score = relevance[j] - penalty * redundancy[j]
         while n_counted[j] < len(picks) and score >= to_beat - slack:
             i = picks[n_counted[j]]
-            joint = _joint_entropy(codes[i], codes[j], n_levels[i], n_levels[j], k_log_k, cells)
+            joint = _joint_entropy(
+                codes[i], codes[j], n_levels[i], n_levels[j], k_log_k, cells, places
+            )
             bits = (own[i] + own[j] - joint) / bit
             if bits > closest_bits[j]:
                 closest[j], closest_bits[j] = i, bits

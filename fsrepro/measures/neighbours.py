@@ -17,17 +17,20 @@ def relief_weights(
 ) -> np.ndarray:
     """ReliefF's weight per column: the mean difference to near misses, less that to near hits."""
     unit = min(FINEST_UNIT, (2**31 - 2) // table.n_columns)
-    rows = on_grid(table, unit, _GROUP, n_jobs)
+    by_class = np.argsort(labels, kind="stable")
+    rows = on_grid(table, unit, _GROUP, n_jobs)[by_class]
+    labels, queries = labels[by_class], np.argsort(by_class)[queries]
     tiles = np.zeros((-(-table.n_rows // _TILE), rows.shape[1], _TILE), dtype=np.int32)
     for tile, span in zip(tiles, spans(table.n_rows, _TILE), strict=True):
         tile[:, : span.stop - span.start] = rows[span].T
     sizes = np.bincount(labels)
+    ends = np.cumsum(sizes)
     n_neighbors = min(n_neighbors, sizes.max())
 
     def weigh(span: slice) -> np.ndarray:
         shape = (span.stop - span.start, len(sizes), n_neighbors)
         nearest, found = np.full(shape, 2**31 - 1, dtype=np.int32), np.full(shape, -1)
-        _search_manhattan(rows, tiles, unit, labels, queries[span], nearest, found)
+        _search_manhattan(rows, tiles, unit, ends, queries[span], nearest, found)
         weights = np.zeros(rows.shape[1])
         _add_differences(rows, unit, labels, sizes, queries[span], found, weights)
         return weights
@@ -43,7 +46,7 @@ def euclidean_neighbours(points: np.ndarray, n_neighbors: int, n_jobs: int | Non
     """
     n_rows = len(points)
     half_norms = np.einsum("ij,ij->i", points, points) / 2
-    one_group = np.zeros(n_rows, dtype=np.intp)
+    one_group = np.array([n_rows])
 
     def search(strip: slice) -> np.ndarray:
         queries = np.arange(strip.start, strip.stop)
@@ -62,36 +65,29 @@ def euclidean_neighbours(points: np.ndarray, n_neighbors: int, n_jobs: int | Non
 def _keep_nearest(
     gaps: np.ndarray,
     first_row: int,
-    groups: np.ndarray,
+    ends: np.ndarray,
     queries: np.ndarray,
     nearest: np.ndarray,
     found: np.ndarray,
 ) -> None:
-    """Merge a tile of distances into each query's sorted list per group."""
-    last = nearest.shape[2] - 1
-    width = min(gaps.shape[1], len(groups) - first_row)
-    for q in range(len(queries)):
-        worst = nearest[q, 0, last]
-        for group in range(nearest.shape[1]):
-            worst = max(worst, nearest[q, group, last])
-        hopeful = 0
-        for t in range(width):
-            hopeful += gaps[q, t] < worst
-        if hopeful == 0:
-            continue
-        for t in range(width):
-            gap = gaps[q, t]
-            if gap >= worst:
-                continue
-            row = first_row + t
-            group, place = groups[row], last
-            if gap >= nearest[q, group, last] or row == queries[q]:
-                continue
-            while place > 0 and nearest[q, group, place - 1] > gap:
-                nearest[q, group, place] = nearest[q, group, place - 1]
-                found[q, group, place] = found[q, group, place - 1]
-                place -= 1
-            nearest[q, group, place], found[q, group, place] = gap, row
+    """Merge a tile of distances into each query's sorted list per group of consecutive rows."""
+    last, stop = nearest.shape[2] - 1, 0
+    for group in range(len(ends)):
+        start, stop = stop, max(0, min(ends[group] - first_row, gaps.shape[1]))
+        for q in range(len(queries) if start < stop else 0):
+            worst, hopeful = nearest[q, group, last], np.int32(0)
+            for t in range(np.uint64(start), np.uint64(stop)):
+                hopeful = np.int32(hopeful + (gaps[q, t] < worst))
+            for t in range(start, stop if hopeful else start):
+                gap, place = gaps[q, np.uint64(t)], last
+                if gap >= worst or first_row + t == queries[q]:
+                    continue
+                while place > 0 and nearest[q, group, place - 1] > gap:
+                    nearest[q, group, place] = nearest[q, group, place - 1]
+                    found[q, group, place] = found[q, group, place - 1]
+                    place -= 1
+                nearest[q, group, place], found[q, group, place] = gap, first_row + t
+                worst = nearest[q, group, last]
 
 
 @kernel
@@ -105,7 +101,7 @@ def _search_manhattan(
     rows: np.ndarray,
     tiles: np.ndarray,
     unit: int,
-    labels: np.ndarray,
+    ends: np.ndarray,
     queries: np.ndarray,
     nearest: np.ndarray,
     found: np.ndarray,
@@ -133,7 +129,7 @@ def _search_manhattan(
                             + _difference(a6, tile[f + 6, t], unit)
                             + _difference(a7, tile[f + 7, t], unit)
                         )
-            _keep_nearest(gaps, index * _TILE, labels, strip, nearest[start:], found[start:])
+            _keep_nearest(gaps, index * _TILE, ends, strip, nearest[start:], found[start:])
 
 
 @kernel

@@ -20,7 +20,7 @@ def best_subset(fitness: FRMRRPFitness) -> tuple[np.ndarray, bool]:
     always come to that, since the optimum lies on W's concave hull.
     """
     order = best_first(fitness.weights)
-    weights = np.rint(fitness.weights[order] * 2.0**32).astype(np.int64)
+    weights = fitness.whole_weights[order]
     everything = (1 << len(order)) - 1
     # Operations on wider integers cost more.
     graph = Graph(_neighbours(fitness.conflicts, order), _EFFORT * 3000 // (3000 + len(order)))

@@ -89,7 +89,7 @@ class FRMRRP(EvolvingSelector):
         association = Association(table, self.n_jobs)
         fitness = FRMRRPFitness(information, association, self.a, self.b, self.c, self.f)
         if self.solver == "ga":
-            chosen = np.flatnonzero(fitness.filter(self._evolve(fitness, m, size)[None])[0])
+            chosen = np.flatnonzero(fitness.filter(self._evolve(fitness, m, size)))
             self.optimal_ = False
         else:
             chosen, self.optimal_ = best_subset(fitness)
