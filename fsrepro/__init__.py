@@ -1,6 +1,7 @@
 """Feature selection for mixed-type tables, and three papers reproduced with it."""
 
 from fsrepro.datasets import load_dataset
+from fsrepro.evaluation.selector_cv import SelectorCV
 from fsrepro.reading import read_table
 from fsrepro.selectors.cfs import CFS
 from fsrepro.selectors.fisher import FisherScore
@@ -26,6 +27,7 @@ __all__ = [
     "FuzzyRoughEntropy",
     "LaplacianScore",
     "ReliefF",
+    "SelectorCV",
     "load_dataset",
     "read_table",
 ]

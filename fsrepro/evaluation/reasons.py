@@ -1,0 +1,77 @@
+"""Say in words why a column was not needed."""
+
+import numpy as np
+import pandas as pd
+from scipy.stats import chi2
+
+from fsrepro.measures.binning import bin_columns
+from fsrepro.measures.design import Association
+from fsrepro.measures.information import Information
+from fsrepro.measures.ties import first_best
+from fsrepro.table import Table
+from fsrepro.threads import spans
+
+REDUNDANT = 0.8  # The association from which one column is said to repeat another.
+_SIGNIFICANCE = 0.01
+NO_LINK = "no clear link with the class"
+ADDS_LITTLE = "linked to the class, but adds little to the kept columns"
+OVER_THE_CAP = "linked to the class, but the cap leaves no room"
+
+
+def reasons_to_drop(
+    usable: Table,
+    labels: np.ndarray,
+    aside: dict[int, str],
+    kept: np.ndarray,
+    names: pd.Index,
+    *,
+    capped: bool,
+) -> list[str]:
+    """A reason for each column that is not `kept`. `usable` and `aside` come from `screen`."""
+    positions = np.delete(np.arange(len(names)), list(aside))
+    why = np.full(len(names), NO_LINK, dtype=object)
+    why[positions[_linked(usable, labels)]] = OVER_THE_CAP if capped else ADDS_LITTLE
+    for column, (twin, strength) in _repeats(usable, kept[positions]).items():
+        name = names[positions[twin]]
+        shown = name if isinstance(name, str) else f"column {name}"
+        why[positions[column]] = f"repeats {shown} (association {strength:.2f})"
+    why[list(aside)] = list(aside.values())
+    return why.tolist()
+
+
+def _linked(table: Table, labels: np.ndarray) -> np.ndarray:
+    """Which columns pass a G-test of independence from the class, in five bins."""
+    statistic = 2 * np.log(2) * table.n_rows * Information(table, labels, n_bins=5).relevance
+    freedom = np.maximum(bin_columns(table, 5, "quantile")[1].astype(int) - 1, 1) * labels.max()
+    return chi2.sf(statistic, freedom) < _SIGNIFICANCE
+
+
+def robust_association(table: Table, columns: np.ndarray) -> Association:
+    """Associations among some columns, with each one's rare levels counted as its commonest.
+
+    Cramér's V weighs all levels alike: one row with a gap in two yes/no columns would lift it
+    from 0 to 0.71.
+    """
+    values, nominal = table.values[:, columns], table.nominal[columns]
+    for j in np.flatnonzero(nominal):
+        codes = values[:, j].astype(int)
+        counts = np.bincount(codes)
+        rare = counts < min(np.sort(counts)[-2], counts.max() / 10)
+        values[:, j] = pd.factorize(np.where(rare[codes], counts.argmax(), codes))[0]
+    return Association(Table.of(values, nominal))
+
+
+def _repeats(table: Table, kept: np.ndarray) -> dict[int, tuple[int, float]]:
+    """The kept column that each dropped one repeats, if any, and their association."""
+    order, n_kept = np.argsort(~kept, kind="stable"), int(kept.sum())
+    if n_kept in (0, len(kept)):
+        return {}
+    association = robust_association(table, order)
+    found = {}
+    for span in spans(len(kept) - n_kept, 500):
+        dropped = slice(n_kept + span.start, n_kept + span.stop)
+        strengths = np.sqrt(association.squared(dropped, slice(0, n_kept))).round(9)
+        for column, row in zip(order[dropped], strengths, strict=True):
+            if row.max() >= REDUNDANT:
+                found[int(column)] = int(order[first_best(row)]), float(row.max())
+    return found
