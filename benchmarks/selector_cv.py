@@ -1,6 +1,6 @@
 """Measure SelectorCV on outer folds of the papers' datasets, and time it on 5,000 × 50.
 
-    python benchmarks/selector_cv.py [--rows 1000] [--folds 5] [--jobs 2]
+    python benchmarks/selector_cv.py [--rows 1000] [--folds 3] [--jobs 2]
 
 Writes benchmarks/selector_cv.csv. Larger datasets are sampled down to --rows rows.
 """
@@ -44,7 +44,7 @@ def measure(name: str, rows: int, folds: int, jobs: int) -> dict[str, float]:
 
 @click.command(help=__doc__)
 @click.option("--rows", default=1000)
-@click.option("--folds", default=5)
+@click.option("--folds", default=3)
 @click.option("--jobs", default=-1)
 def main(rows: int, folds: int, jobs: int) -> None:
     warnings.filterwarnings("ignore", module="sklearn.feature_selection")  # constant columns
