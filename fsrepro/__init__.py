@@ -1,5 +1,6 @@
 """Feature selection for mixed-type tables, and three papers reproduced with it."""
 
+from fsrepro.comparison import compare
 from fsrepro.datasets import load_dataset
 from fsrepro.evaluation.selector_cv import SelectorCV
 from fsrepro.reading import read_table
@@ -28,6 +29,7 @@ __all__ = [
     "LaplacianScore",
     "ReliefF",
     "SelectorCV",
+    "compare",
     "load_dataset",
     "read_table",
 ]

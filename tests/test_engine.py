@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.base import BaseEstimator
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_wine
 from sklearn.feature_selection import RFE, SelectKBest, VarianceThreshold, f_classif
@@ -13,6 +12,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 
+from fsrepro import MRMR
 from fsrepro.evaluation import Preparation, RandomSubset, StableKNN, evaluate, make_folds
 from fsrepro.evaluation.classifiers import resolve_scorer
 from fsrepro.evaluation.preparation import Data, Fold
@@ -107,12 +107,7 @@ def test_no_subset_is_scored_twice_and_a_nested_ranker_is_fitted_once():
             fits.append(X.shape[1])
             return super().fit(X, y)
 
-    class Nested(BaseEstimator):
-        nested = True
-
-        def __init__(self, n_features_to_select=None):
-            self.n_features_to_select = n_features_to_select
-
+    class Nested(MRMR):
         def fit(self, X, y):
             fits.append("ranker")
             self.ranking_ = np.arange(1, 14)

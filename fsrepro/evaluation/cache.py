@@ -49,6 +49,7 @@ def open_record(path: Path | None, *, wait: bool = True) -> Iterator[dict[Any, A
     if path is None:
         yield {}
         return
+    path.parent.mkdir(parents=True, exist_ok=True)  # A worker may be on another machine.
     with FileLock(path.with_suffix(".lock"), timeout=-1 if wait else 0):
         try:
             record = pickle.loads(path.read_bytes())

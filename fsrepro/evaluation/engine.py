@@ -1,7 +1,8 @@
 """The one loop behind every experiment: in each fold select, then fit and score classifiers."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache as once
 from numbers import Integral
 from pathlib import Path
@@ -21,7 +22,7 @@ from fsrepro.evaluation.cache import open_record, record_path
 from fsrepro.evaluation.classifiers import resolve_scorer
 from fsrepro.evaluation.fingerprint import fingerprint
 from fsrepro.evaluation.folds import Split, make_folds
-from fsrepro.evaluation.methods import RandomSubset, Subset, choose, is_sized
+from fsrepro.evaluation.methods import RandomSubset, Subset, check_method, choose, is_sized
 from fsrepro.evaluation.preparation import Data, Fold, Preparation
 from fsrepro.labels import encode_labels
 
@@ -62,6 +63,8 @@ def evaluate(
     labels = np.ravel(y)
     if labels.dtype == object:
         labels = np.array(labels.tolist())  # Classifiers are quicker on a native type.
+    for name, method in selectors.items():
+        check_method(name, method)
     _check_sizes(sizes, selectors, data.table.n_columns)
     scorer = resolve_scorer(scoring)
     folds = make_folds(cv, data.original, labels, groups)
@@ -71,8 +74,8 @@ def evaluate(
         data,
         labels,
         preparation,
-        [_Entry.of(name, method, method, cache) for name, method in selectors.items()],
-        [_Entry.of(name, model, (model, scorer), cache) for name, model in classifiers.items()],
+        [_Entry.of(name, method, method) for name, method in selectors.items()],
+        [_Entry.of(name, model, (model, scorer)) for name, model in classifiers.items()],
         sizes,
         scorer,
         on_error,
@@ -83,15 +86,15 @@ def evaluate(
     rows: dict[int, list[tuple]] = {}
     bar = tqdm(total=len(folds), desc=progress, unit="fold", leave=False, disable=progress is None)
     with bar, _thread_pools().limit(limits=1):
-        # Pass over the folds that another process is working on, and come back for its results.
-        for wait in (False, True):
-            todo = [number for number in range(len(folds)) if number not in rows]
-            jobs = (delayed(_run_fold)(task, folds[i], paths[i], wait) for i in todo)
-            results = Parallel(n_jobs, return_as="generator")(jobs) if todo else ()
-            for number, result in zip(todo, results, strict=True):
-                if result is not None:
-                    rows[number] = result
-                    bar.update()
+        jobs = (delayed(_offer_fold)(task, *job) for job in zip(folds, paths, strict=True))
+        for number, result in enumerate(Parallel(n_jobs, return_as="generator")(jobs)):
+            if result is not None:
+                rows[number] = result
+                bar.update()
+        for number in range(len(folds)):
+            if number not in rows:
+                rows[number] = _run_fold(task, folds[number], paths[number], wait=True)
+                bar.update()
     table = [(number, *row) for number in sorted(rows) for row in rows[number]]
     return pd.DataFrame(table, columns=COLUMNS).astype(
         {"size": "Int64", "n_selected": "Int64", "score": float, "fit_time": float}
@@ -114,11 +117,12 @@ class _Entry:
 
     name: str
     value: Any
+    identity: Any  # What the key is the fingerprint of.
     key: str | None
 
     @classmethod
-    def of(cls, name: str, value: Any, identity: Any, cache: bool) -> "_Entry":
-        return cls(name, value, fingerprint(identity) if cache else None)
+    def of(cls, name: str, value: Any, identity: Any) -> "_Entry":
+        return cls(name, value, identity, fingerprint(identity))
 
 
 @dataclass(frozen=True)
@@ -131,17 +135,30 @@ class _Task:
     sizes: Sequence[int] | str | None
     scorer: Any
     on_error: str
+    caller: int = field(default_factory=os.getpid)
 
 
-def _run_fold(task: _Task, split: Split, path: Path | None, wait: bool) -> list[tuple] | None:
-    if path is not None:
-        path.parent.mkdir(parents=True, exist_ok=True)  # A worker may be on another machine.
+def _offer_fold(task: _Task, split: Split, path: Path | None) -> list[tuple] | None:
+    """Run a fold in a worker, or return None to leave it to the caller.
+
+    A worker passes over a fold that another process is at. It also declines if it holds other
+    code than the caller, as it does when it has outlived an edit to the user's module.
+    """
+    if os.getpid() != task.caller and any(
+        entry.key not in (None, fingerprint(entry.identity))
+        for entry in (*task.selectors, *task.classifiers)
+    ):
+        return None
     try:
-        # One thread each: folds already fill the cores, and sums keep one order.
-        with open_record(path, wait=wait) as record, _thread_pools().limit(limits=1):
-            return list(_FoldRun(task, split, record).rows())
+        return _run_fold(task, split, path, wait=False)
     except Timeout:
         return None
+
+
+def _run_fold(task: _Task, split: Split, path: Path | None, wait: bool) -> list[tuple]:
+    # One thread each: folds already fill the cores, and sums keep one order.
+    with open_record(path, wait=wait) as record, _thread_pools().limit(limits=1):
+        return list(_FoldRun(task, split, record).rows())
 
 
 class _FoldRun:
@@ -167,7 +184,10 @@ class _FoldRun:
             asked = sizes if sizes and is_sized(entry.value) else [None]
             if isinstance(entry.value, RandomSubset):
                 asked = sorted(kept.union(sizes))
-            for size, columns, seconds, failure in self._subsets(entry, asked):
+            choices = self._subsets(entry, asked)
+            if leader not in (None, entry.name) and not sizes and is_sized(entry.value):
+                choices = iter([(None, None, np.nan, f"{leader} gave no size to follow.")])
+            for size, columns, seconds, failure in choices:
                 count = None if columns is None else len(columns)
                 if count is not None and entry.value is not None:
                     kept.add(count)

@@ -36,14 +36,17 @@ _INSTALLED: tuple[Path | str, ...] = (
     site.getusersitepackages(),
     *site.getsitepackages(),
 )
+_HEAP_TYPE = 1 << 9  # In a type's flags: it was made while the program ran.
 # Python fills these in for itself, some of them only on first use.
 _BOOKKEEPING = {
     "__annotations__",
     "__builtins__",
     "__dataclass_fields__",
     "__dict__",
+    "__doc__",
     "__firstlineno__",
     "__loader__",
+    "__module__",
     "__slotnames__",
     "__spec__",
     "__warningregistry__",
@@ -63,7 +66,7 @@ def fingerprint(value: Any) -> str | None:
 
 
 def _environment() -> str:
-    digest = hashlib.sha256(sys.version.encode())
+    digest = hashlib.sha256(repr(sys.version_info[:2]).encode())
     for library in ("numba", "numpy", "pandas", "scikit-learn", "scipy"):
         digest.update(version(library).encode())
     for path in sorted(_PACKAGE.rglob("*.py")):
@@ -80,6 +83,11 @@ def _installed_file(file: str) -> bool:
     return any(Path(file).resolve().is_relative_to(Path(root).resolve()) for root in _INSTALLED)
 
 
+@cache
+def _file_hash(file: str) -> bytes:
+    return hashlib.sha256(Path(file).read_bytes()).digest()
+
+
 def _release(module_name: str | None) -> tuple | None:
     """Identify the installed release that a module belongs to; None for the user's own module."""
     name = module_name or "builtins"
@@ -91,7 +99,7 @@ def _release(module_name: str | None) -> tuple | None:
         return None
     if package == _PACKAGE.name:
         return (ENVIRONMENT,)
-    return str(getattr(sys.modules[package], "__version__", "")), Path(file).stat().st_mtime_ns
+    return str(getattr(sys.modules[package], "__version__", "")), _file_hash(file)
 
 
 def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
@@ -118,7 +126,7 @@ def _globals_used(function: FunctionType) -> dict[str, Any]:
 
 
 def _members(owner: type | ModuleType) -> dict[str, Any]:
-    return {name: member for name, member in vars(owner).items() if name not in _BOOKKEEPING}
+    return {name: vars(owner)[name] for name in sorted(vars(owner).keys() - _BOOKKEEPING)}
 
 
 def _describe_code(value: Any) -> tuple:
@@ -126,7 +134,10 @@ def _describe_code(value: Any) -> tuple:
     if isinstance(value, ModuleType):
         return value.__name__, _release(value.__name__) or _members(value)
     if isinstance(value, type):
-        return value.__qualname__, _release(value.__module__) or (value.__bases__, _members(value))
+        # A class made at run time can carry a library's module name and the user's methods.
+        listed = getattr(sys.modules.get(value.__module__), value.__name__, None) is value
+        release = _release(value.__module__) if listed or not value.__flags__ & _HEAP_TYPE else None
+        return value.__name__, release or (value.__bases__, _members(value))
     closure = [cell.cell_contents for cell in value.__closure__ or ()]
     release = _release(value.__globals__.get("__name__"))
     if release is None:
@@ -139,8 +150,10 @@ def _describe_code(value: Any) -> tuple:
             (_globals_used(value)),
         )
     # A library's decorator or factory may hold the user's code or settings.
-    made = "<locals>" in value.__code__.co_qualname
-    return value.__module__, value.__qualname__, release, closure if made else None
+    made = (
+        (value.__code__, value.__defaults__, closure) if "<" in value.__code__.co_qualname else ()
+    )
+    return value.__module__, value.__qualname__, release, made
 
 
 class _Describer(pickle.Pickler):

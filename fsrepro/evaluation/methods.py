@@ -3,11 +3,14 @@
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from inspect import signature
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
-from sklearn.feature_selection import SelectFromModel, SelectKBest
+from sklearn.base import OneToOneFeatureMixin, clone
+from sklearn.feature_selection import SelectFromModel, SelectKBest, SelectorMixin
+from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
@@ -22,6 +25,51 @@ class RandomSubset:
     """The control: in each fold, random columns, as many as each other method kept there."""
 
     random_state: int = 0
+
+
+def _steps(selector: Any) -> list[Any]:
+    return [step for _, step in selector.steps] if isinstance(selector, Pipeline) else [selector]
+
+
+def check_method(name: str, method: Any) -> None:
+    """Refuse what cannot say which of the table's columns it keeps."""
+    if isinstance(method, type):
+        raise TypeError(f"{name!r} is a class: pass an instance, such as {method.__name__}().")
+    if hasattr(method, "fit"):
+        *before, last = _steps(method)
+        in_place = SelectorMixin | OneToOneFeatureMixin | SimpleImputer
+        if not (hasattr(last, "get_support") and hasattr(last, "get_params")):
+            raise TypeError(f"{name!r} is not a selector: it needs get_support and get_params.")
+        if not all(isinstance(step, in_place) for step in before):
+            raise TypeError(f"{name!r} has a step that may mix or reorder the table's columns.")
+    elif not (method is None or callable(method) or isinstance(method, RandomSubset)):
+        if np.ndim(method) != 1 or np.asarray(method).dtype.kind not in "iu":
+            raise TypeError(f"{name!r} is not a selector, a score function or a list of positions.")
+        if min(method) < 0 or len(set(method)) < len(method):
+            raise ValueError(f"{name!r} must list distinct column positions, counted from 0.")
+
+
+def stated_size(method: Any) -> Any:
+    """The count or share of columns that a selector was built to keep; None if left at default."""
+    if not hasattr(method, "fit"):
+        return None
+    last = _steps(method)[-1]
+    option = next(iter(_size_options(last, 1)), None)
+    if option is None:
+        return None
+    size, declared = last.get_params()[option], signature(type(last)).parameters.get(option)
+    return size if isinstance(size, Real) and not (declared and size == declared.default) else None
+
+
+def size_as_count(size: Any, n_columns: int) -> int:
+    """Turn a count, or a share up to 1.0, into a count from 1 to the table's width."""
+    if not isinstance(size, Real) or not 0 < float(size) <= (
+        np.inf if isinstance(size, Integral) else 1
+    ):
+        raise ValueError(f"A size must be a count, or a share up to 1.0, not {size!r}.")
+    if isinstance(size, Integral):
+        return min(int(size), n_columns)
+    return max(1, int(float(size) * n_columns + 1e-9))
 
 
 def is_sized(method: Any) -> bool:
@@ -73,7 +121,7 @@ def _fit(selector: Any, fold: Fold, y: np.ndarray, size: int | None) -> Any:
     selector = clone(selector)
     if size is not None:
         selector.set_params(**_size_options(selector, size))
-    first = selector[0] if isinstance(selector, Pipeline) else selector
+    first = _steps(selector)[0]
     mixed_types = hasattr(first, "__sklearn_tags__") and get_tags(first).input_tags.string
     selector.fit(fold.for_selector(mixed_types=mixed_types, named=True), y.copy())
     return selector
@@ -87,8 +135,7 @@ def _fit_one_size(
     seconds = time.perf_counter() - start
     m = fold.data.table.n_columns
     columns = np.arange(m)
-    steps = [step for _, step in fitted.steps] if isinstance(fitted, Pipeline) else [fitted]
-    for step in steps:
+    for step in _steps(fitted):
         if hasattr(step, "get_support"):
             support = np.asarray(step.get_support())
             if support.dtype != bool or support.shape != columns.shape:

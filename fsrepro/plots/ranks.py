@@ -48,6 +48,6 @@ def plot_critical_difference(test: RankTest, ax: Axes | None = None, title: str 
     ax.set_ylim(floor - 1.2, 0.3)
     ax.set_xlabel("mean rank (1 is best)", fontsize=9)
     ax.xaxis.set_label_position("top")
-    ax.set_title(title)
+    ax.set_title(title, pad=8)
     ax.grid(visible=False)
     return ax

@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
+from subprocess import DEVNULL
 from typing import Any
 
 import nbformat
@@ -71,7 +72,8 @@ def _kernel_manager(environment: dict[str, str], sockets: str) -> type[AsyncKern
                 self.transport, self.ip = "ipc", str(Path(sockets) / "kernel")
 
         def start_kernel(self, *_: Any, **options: Any) -> Any:
-            return super().start_kernel(**{**options, "env": environment})
+            # Cells' errors arrive as outputs; the kernel's own log is only noise at shutdown.
+            return super().start_kernel(**{**options, "env": environment, "stderr": DEVNULL})
 
     return Manager
 

@@ -60,7 +60,7 @@ def plot_cluster_pair(ax: Axes, gap: float, radii: np.ndarray, members: pd.DataF
     along = (gap**2 + radii[0] ** 2 - radii[1] ** 2) / (2 * gap)
     height = radii[0] ** 2 - along**2
     tips = [(along, np.sqrt(height))] * 2 if height > 0 else [(0, radii[0]), (gap, radii[1])]
-    lines = {"$d_{12}$": ((0, 0), (gap, 0), (0, -10))}
+    lines: dict[str, tuple] = {"$d_{12}$": ((0, 0), (gap, 0), (0, -10))}
     lines |= {"$r_1$": ((0, 0), tips[0], (-10, 3)), "$r_2$": ((gap, 0), tips[1], (10, 3))}
     for label, (start, end, offset) in lines.items():
         ax.plot(*np.transpose([start, end]), color=INK, linewidth=1)

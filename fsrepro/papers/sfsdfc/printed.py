@@ -29,12 +29,12 @@ def beside_paper(results: pd.DataFrame, paper: pd.DataFrame) -> pd.DataFrame:
 
 
 def readable(table: pd.DataFrame) -> pd.DataFrame:
-    """Condense `beside_paper` to cells of "accuracy ± spread (rank)", with mean ranks below."""
+    """Condense `beside_paper` to cells of "accuracy±spread (rank)", with mean ranks below."""
 
     def part(source: str) -> pd.DataFrame:
         return table.xs(source, level="source")
 
-    spread = (" ± " + as_text(part("spread"), 1)).where(part("spread").notna(), "")
+    spread = ("±" + as_text(part("spread"), 1)).where(part("spread").notna(), "")
     printed = as_text(part("paper"), {"size": 0})
     cells = {"paper": printed, "ours": as_text(part("ours"), 1) + spread}
     for text, ranks in zip(cells.values(), (part("paper rank"), part("our rank")), strict=True):

@@ -1,0 +1,158 @@
+import subprocess
+import sys
+
+import joblib
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.decomposition import PCA
+from sklearn.feature_selection import SelectKBest, VarianceThreshold, f_classif, mutual_info_classif
+from sklearn.linear_model import RidgeClassifier
+from sklearn.metrics import f1_score, make_scorer
+from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import ExtraTreeClassifier
+
+from fsrepro import MRMR, SFSDFC, compare, load_dataset
+from fsrepro.comparison import default_selectors
+from fsrepro.evaluation import StableKNN
+
+pytestmark = pytest.mark.usefixtures("cold_cache")
+WINE = load_dataset("wine")
+
+
+def quick(selectors, *data, **options):
+    data = data or (() if "datasets" in options else WINE)
+    options = {"classifiers": StableKNN(), "cv": 3, "progress": False, **options}
+    return compare(selectors, *data, **options)
+
+
+def test_scores_match_scikit_learn_with_a_scorer_that_names_a_label():
+    X, y = load_dataset("sonar")
+    options = {"cv": StratifiedKFold(3), "scoring": make_scorer(f1_score, pos_label=y[0])}
+    scores = quick({"F": SelectKBest(k=4)}, X, y, classifiers=RidgeClassifier(), **options).scores
+    model = make_pipeline(SelectKBest(k=4), StandardScaler(), RidgeClassifier())
+    np.testing.assert_allclose(
+        scores[scores.selector == "F"].score, cross_val_score(model, X, y, **options)
+    )
+    assert set(scores.n_selected[scores.selector == "Random"]) == {4}
+
+
+def test_pure_noise_scores_at_chance():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(200, 2000)), np.arange(200) % 2
+    assert abs(quick({"F": f_classif}, X, y, sizes=20).summary().score["F"] - 0.5) < 0.1
+    leaked = SelectKBest(k=20).fit_transform(X, y)
+    assert quick({"F": f_classif}, leaked, y, sizes=20).summary().score["F"] > 0.65
+
+
+def test_the_defaults_take_a_mixed_table_with_gaps_and_digit_labels():
+    X, y = load_dataset("hepatitis")
+    result = compare({"mrmr": MRMR(), "F": f_classif}, X, y.astype(str), cv=2, sizes=3)
+    assert result.failures.empty
+    assert (result.summary().score > 0.5)[["mrmr", "F", "All columns"]].all()
+    assert len(default_selectors()) == 12
+
+
+def test_a_selector_with_its_own_size_meets_a_random_subset_of_that_size():
+    result = quick({"own": SFSDFC(), "F": f_classif}, sizes=[2])
+    scores = result.scores.set_index(["selector", "fold", "n_selected"]).score
+    gain = scores["own"] - scores["Random"].reindex(scores["own"].index)
+    assert result.summary().vs_random["own"] == pytest.approx(gain.mean(skipna=False))
+    assert result.summary().n_selected["Random"] == 2
+
+
+def test_a_selector_that_keeps_nothing_scores_as_a_guess():
+    class Nothing(VarianceThreshold):
+        def get_support(self):
+            return np.zeros(13, dtype=bool)
+
+    assert quick({"none": Nothing()}).summary().score["none"] == pytest.approx(1 / 3)
+
+
+def test_groups_stay_together():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(60, 6)).repeat(4, axis=0), (np.arange(60) % 2).repeat(4)
+    options = {"classifiers": StableKNN(1), "sizes": 6}
+    apart = quick({"F": f_classif}, X, y, **options)
+    together = quick({"F": f_classif}, X, y, groups=np.arange(240) // 4, **options)
+    assert apart.summary().score["F"] > 0.9 > 0.7 > together.summary().score["F"]
+
+
+def test_one_failure_spoils_only_its_own_summary():
+    def picky(X, y):
+        if X.shape[1] == 13:
+            raise RuntimeError("unlucky")
+        return np.arange(X.shape[1])
+
+    with pytest.warns(UserWarning, match="'picky' failed on 'wine'.*unlucky"):
+        result = quick({"picky": picky, "F": f_classif}, datasets=["wine", "pima"], sizes=[0.5])
+    assert result.failures.fold.tolist() == [0, 1, 2]
+    assert result.summary().score.isna().to_dict() == dict.fromkeys(
+        ["F", "Random", "All columns"], False
+    ) | {"picky": True}
+    assert result.table(size=0.5).index.tolist() == ["wine", "pima"]
+    with pytest.warns(UserWarning, match="picky"):
+        assert "picky" not in result.rank_test().mean_ranks
+
+
+def test_followers_of_a_failed_leader_do_not_pick_a_size_of_their_own():
+    with pytest.warns(UserWarning):
+        result = quick({"leader": lambda X, y: 1 / 0, "F": f_classif}, sizes="leader")
+    assert result.summary().score.dropna().index.tolist() == ["All columns"]
+
+
+def test_one_seed_gives_one_result_with_unseeded_parts_and_on_dask():
+    from distributed import Client
+
+    def scores(**options):
+        selectors = {"mi": mutual_info_classif, "mrmr": MRMR()}
+        result = quick(selectors, classifiers=ExtraTreeClassifier(), sizes=3, **options)
+        return result.scores.drop(columns="fit_time")
+
+    serial = scores(cache=False)
+    cluster = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
+    with Client(host="127.0.0.1", **cluster), joblib.parallel_config(backend="dask"):
+        pd.testing.assert_frame_equal(scores(n_jobs=-1), serial)
+    assert not scores(random_state=1).equals(serial)
+
+
+def test_names_stay_text_in_exports_and_plots(tmp_path):
+    result = quick({"=1+1": f_classif, "_<b>$x^$": MRMR()}, sizes=[2, 3])
+    result.to_csv(tmp_path / "scores.csv")
+    saved = pd.read_csv(tmp_path / "scores.csv")
+    assert "'=1+1" in set(saved.selector)
+    np.testing.assert_allclose(saved.score, result.scores.score)
+    assert r"\_\textless{}b\textgreater{}\$x\textasciicircum{}\$" in result.to_latex()
+    assert "<b>" not in result._repr_html_()
+    for figure in (result.plot_curves(), result.plot_critical_difference()):
+        figure.draw_without_rendering()
+        assert any(r"_<b>\$x^\$" in text.get_text() for text in figure.findobj(plt.Text))
+        plt.close(figure)
+
+
+@pytest.mark.parametrize(
+    ("selectors", "options", "message"),
+    [
+        ({"pca": PCA()}, {}, "not a selector"),
+        ({"mixed": make_pipeline(PCA(), SelectKBest())}, {}, "mix or reorder"),
+        ({"class": MRMR}, {}, "pass an instance"),
+        ({"Random": f_classif}, {}, "name of a control"),
+        ({"ranked": [1, 2]}, {}, "to fit in each fold"),
+        ({"F": f_classif}, {"sizes": [1.5]}, "A size must be"),
+        ({"F": f_classif}, {"scoring": "acuracy"}, "acuracy"),
+        ({"F": f_classif}, {"classifiers": StableKNN(999)}, "not even all columns.*n_neighbors"),
+    ],
+)
+def test_bad_requests_name_their_cause(selectors, options, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        quick(selectors, **options)
+
+
+def test_comparing_loads_neither_matplotlib_nor_jupyter():
+    code = (
+        "import sys; from fsrepro import compare; print({'matplotlib', 'IPython'} & {*sys.modules})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
