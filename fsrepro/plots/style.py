@@ -25,9 +25,9 @@ _METHODS = {
     "CFS": (ORANGE, "^"),
     "ReliefF": (GREEN, "v"),
     "RFS": (PINK, "P"),
-    "FuzzyRoughEntropy": (BROWN, "X"),
+    "FuzzyRoughEntropy": (TEAL, "X"),
     "FisherScore": (OLIVE, "<"),
-    "LaplacianScore": (TEAL, ">"),
+    "LaplacianScore": (BROWN, ">"),
     "All columns": (INK, "_"),
     "Random": (GREY, "x"),
 }
