@@ -33,8 +33,16 @@ notebooks: $(READY)  ## Rerun every notebook, and compare each output with the s
 site: $(READY)  ## Render the notebooks as linked HTML
 	$(BIN)/python -m fsrepro.site
 
-bench: $(READY)  ## Race the selectors against their peers
-	$(BIN)/python benchmarks/run.py
+# The peers get an environment of their own, and every library in it one thread.
+bench: export OMP_NUM_THREADS := 1
+bench: export OPENBLAS_NUM_THREADS := 1
+bench: export NUMBA_NUM_THREADS := 1
+bench: export RAYON_NUM_THREADS := 1
+bench: export POLARS_MAX_THREADS := 1
+bench:  ## Race the selectors against their peers, and rewrite docs/performance.md
+	$(MAKE) $(VENV)-bench/.ready VENV=$(VENV)-bench EXTRA="--requirement benchmarks/peers.txt"
+	$(VENV)-bench/bin/python -m benchmarks.limits
+	$(VENV)-bench/bin/python -m benchmarks.speed
 
 pins:  ## Bring requirements.txt into line with pyproject.toml; needs uv
 	uv pip compile --quiet pyproject.toml --extra test --universal --python-version 3.11 \
@@ -44,5 +52,5 @@ $(READY): requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else \
 		"fsrepro needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --requirement requirements.txt --editable .
+	$(BIN)/python -m pip install --quiet --requirement requirements.txt $(EXTRA) --editable .
 	touch $@

@@ -157,7 +157,7 @@ def encode_table(X: Any, categorical_features: Any = None) -> Table:
         empty = "sample(s)" if len(X) == 0 else "feature(s)"
         raise ValueError(f"X has 0 {empty} (shape={X.shape}) while a minimum of 1 is required.")
     names = column_names(X)
-    nominal = _declared_mask(categorical_features, names)
+    nominal = column_mask(categorical_features, names, "categorical_features")
     plain = _plain_numbers(X) & ~nominal
     if plain.all():
         values = np.asarray(X, dtype=float)
@@ -213,7 +213,8 @@ def _level_codes(column: pd.Series) -> np.ndarray:
     return pd.factorize(codes)[0] if codes.min() < 0 else codes  # None and NaN are one level.
 
 
-def _declared_mask(declared: Any, names: pd.Index) -> np.ndarray:
+def column_mask(declared: Any, names: pd.Index, option: str) -> np.ndarray:
+    """Read an `option` that gives columns as names, positions or a mask."""
     mask = np.zeros(len(names), dtype=bool)
     if declared is None:
         return mask
@@ -221,15 +222,14 @@ def _declared_mask(declared: Any, names: pd.Index) -> np.ndarray:
     if entries and all(map(types.is_bool, entries)):
         if len(entries) != len(names):
             raise ValueError(
-                f"categorical_features is a mask of {len(entries)} entries, "
-                f"but X has {len(names)} columns."
+                f"{option} is a mask of {len(entries)} entries, but X has {len(names)} columns."
             )
         return np.array(entries, dtype=bool)
     for entry in entries:
         if types.is_integer(entry):
             if not -len(names) <= entry < len(names):
                 raise ValueError(
-                    f"categorical_features holds position {entry}, but X has {len(names)} columns."
+                    f"{option} holds position {entry}, but X has {len(names)} columns."
                 )
             mask[entry] = True
         elif entry in names:
@@ -237,7 +237,7 @@ def _declared_mask(declared: Any, names: pd.Index) -> np.ndarray:
         else:
             near = get_close_matches(str(entry), list(map(str, names)))
             hint = f" Near names: {', '.join(near)}." if near else ""
-            raise ValueError(f"categorical_features names {entry!r}, which X lacks.{hint}")
+            raise ValueError(f"{option} names {entry!r}, which X lacks.{hint}")
     return mask
 
 

@@ -62,12 +62,9 @@ def test_heaviest_independent_set_matches_an_integer_programme(seed):
     best = -milp(
         -gains, constraints=LinearConstraint(edges, ub=1), integrality=1, bounds=(0, 1)
     ).fun
-    for effort in (10**7, 0):
-        graph = Graph(neighbours, effort)
-        chosen = list(members(graph.heaviest(gains.tolist())))
-        assert not joined[np.ix_(chosen, chosen)].any()
-        assert graph.exact == (effort > 0)
-        assert gains[chosen].sum() >= (best - 1e-6 if graph.exact else 0.7 * best)
+    chosen = list(members(Graph(neighbours, 10**7).heaviest(gains.tolist())))
+    assert not joined[np.ix_(chosen, chosen)].any()
+    assert gains[chosen].sum() == pytest.approx(best)
 
 
 def test_known_optima():
@@ -92,7 +89,7 @@ def test_out_of_effort_still_gives_a_valid_subset_and_says_so(monkeypatch):
     monkeypatch.setattr(optimum, "_EFFORT", 0)
     guessed = fs.FRMRRP().fit(X, y)
     assert (proved.optimal_, guessed.optimal_) == (True, False)
-    assert 0.95 * proved.fitness_ < guessed.fitness_ <= proved.fitness_
+    assert 0.995 * proved.fitness_ < guessed.fitness_ <= proved.fitness_
     assert np.triu(guessed.transform(X).corr().abs(), 1).max() <= 0.8
 
 

@@ -23,7 +23,7 @@ from fsrepro.selectors.base import TableSelector
 from fsrepro.selectors.mrmr import MRMR
 from fsrepro.selectors.relieff import ReliefF
 from fsrepro.selectors.rfs import RFS
-from fsrepro.table import Table, _declared_mask, as_table_like, column_names, encode_table
+from fsrepro.table import Table, as_table_like, column_mask, column_names, encode_table
 
 FOR_FOREST = Preparation("rank", one_hot=True)
 _LARGEST_SIZE = 256  # Past this, the only size tried is "all".
@@ -163,10 +163,7 @@ class SelectorCV(TableSelector):
         return int(check_random_state(self.random_state).randint(2**31 - 1))
 
     def _forced(self, names: pd.Index) -> np.ndarray:
-        try:
-            return _declared_mask(self.must_keep, names)
-        except ValueError as error:
-            raise ValueError(str(error).replace("categorical_features", "must_keep")) from None
+        return column_mask(self.must_keep, names, "must_keep")
 
     def _candidates(self, usable: Table, seed: int) -> dict[str, Any]:
         given = self.selectors

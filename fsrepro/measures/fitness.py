@@ -110,7 +110,7 @@ def _unit(values: np.ndarray) -> np.ndarray:
 
 
 def _conflict_bits(association: Association, m: int, c: float, n_jobs: int | None) -> np.ndarray:
-    bits = np.zeros((m, -(-m // 8)), dtype=np.uint8)
+    bits = np.zeros((m, 8 * -(-m // 64)), dtype=np.uint8)  # Whole words, for quick scans.
     strips = spans(m, _TILE)
 
     def mark(rows: slice, columns: slice, tile: np.ndarray) -> None:

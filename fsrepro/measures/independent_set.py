@@ -4,7 +4,7 @@ A set of vertices is a Python integer with a bit for each. Vertices are numbered
 so a set's lowest bit is its heaviest member.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 _DEEPEST = 150  # Nested branches, well inside Python's recursion limit.
 
@@ -17,18 +17,15 @@ def members(vertices: int) -> Iterator[int]:
         vertices ^= lowest
 
 
-class _OutOfEffort(Exception):
-    pass
+class OutOfEffortError(Exception):
+    """The search has used up the effort that it was given."""
 
 
 class Graph:
-    """`neighbours[v]` is the set of vertices joined to v. `effort` is counted in set operations.
-
-    Once it is spent, answers are greedy and `exact` turns False.
-    """
+    """`neighbours[v]` is the set of vertices joined to v. `effort` is counted in set operations."""
 
     def __init__(self, neighbours: list[int], effort: int) -> None:
-        self.neighbours, self.exact = neighbours, True
+        self.neighbours = neighbours
         self._effort = effort
         self._gains: list[int] = []
         self._solved: dict[int, tuple[int, int]] = {}
@@ -47,42 +44,18 @@ class Graph:
                 candidates &= self.neighbours[lowest.bit_length() - 1]
                 self._effort -= 1
 
-    def greedy(self, order: Iterable[int]) -> int:
-        """Take each vertex of `order` that no earlier choice rules out."""
+    def greedy(self) -> int:
+        """Take each vertex, heaviest first, that no earlier choice rules out."""
         chosen = blocked = 0
-        for vertex in order:
+        for vertex, around in enumerate(self.neighbours):
             if not blocked & (bit := 1 << vertex):
-                chosen |= bit
-                blocked |= self.neighbours[vertex]
+                chosen, blocked = chosen | bit, blocked | around
         return chosen
 
     def heaviest(self, gains: list[int]) -> int:
         """The best independent set of the first `len(gains)` vertices. Gains are positive."""
         self._gains, self._solved = gains, {}
-        chosen = 0
-        for component in sorted(self._components((1 << len(gains)) - 1), key=int.bit_count):
-            try:
-                chosen |= self._solve(component, 0)[1] if component & component - 1 else component
-            except _OutOfEffort:
-                self.exact = False
-                chosen |= self._best_guess(component)
-        return chosen
-
-    def _worth(self, vertices: int) -> int:
-        return sum(self._gains[vertex] for vertex in members(vertices))
-
-    def _best_guess(self, vertices: int) -> int:
-        """The better of two greedy orders, improved by swapping a vertex for its rivals."""
-        gains, by_weight = self._gains, list(members(vertices))
-        by_yield = sorted(
-            by_weight, key=lambda v: -gains[v] / (1 + (self.neighbours[v] & vertices).bit_count())
-        )
-        chosen = max(self.greedy(by_weight), self.greedy(by_yield), key=self._worth)
-        for vertex in by_weight:
-            rivals = self.neighbours[vertex] & chosen
-            if rivals.bit_count() <= 3 and gains[vertex] > self._worth(rivals):
-                chosen = chosen & ~rivals | 1 << vertex
-        return chosen
+        return self._solve((1 << len(gains)) - 1, 0)[1]
 
     def _components(self, vertices: int) -> Iterator[int]:
         while vertices:
@@ -106,12 +79,12 @@ class Graph:
     def _spend(self, operations: int) -> None:
         self._effort -= operations
         if self._effort < 0:
-            raise _OutOfEffort
+            raise OutOfEffortError
 
     def _solve(self, vertices: int, depth: int) -> tuple[int, int]:
         """The weight and the members of the best independent set within `vertices`."""
         if depth > _DEEPEST:
-            raise _OutOfEffort
+            raise OutOfEffortError
         weight = chosen = 0
         untried = vertices
         while untried:  # A vertex worth at least all that it rules out belongs to a best set.

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from fsrepro.measures.annealing import anneal
 from fsrepro.measures.fitness import FRMRRPFitness
-from fsrepro.measures.independent_set import Graph, members
+from fsrepro.measures.independent_set import Graph, OutOfEffortError, members
 from fsrepro.measures.ties import best_first, first_best
 from fsrepro.threads import spans
 
-_EFFORT = 6_000_000  # Set operations on a small graph: a few seconds.
+_EFFORT = 15_000_000  # Set operations on a small graph: a few seconds.
 _MOST_ROUNDS = 40
 
 
@@ -17,7 +18,8 @@ def best_subset(fitness: FRMRRPFitness) -> tuple[np.ndarray, bool]:
     Let W(k) be the heaviest such k columns. Charging a price λ per column turns the search into a
     heaviest independent set, whose value V proves W(k) ≤ V + λk for every k. Prices are tried
     until those bounds leave no size that could beat the best subset met. For a concave f they
-    always come to that, since the optimum lies on W's concave hull.
+    always come to that, since the optimum lies on W's concave hull. If the effort runs out
+    first, annealing improves the best subset met.
     """
     order = best_first(fitness.weights)
     weights = fitness.whole_weights[order]
@@ -31,7 +33,7 @@ def best_subset(fitness: FRMRRPFitness) -> tuple[np.ndarray, bool]:
     best, best_score = [0], -np.inf
     hull = {1: int(weights[0])}  # Sizes at which W is known.
     prices: list[int] = []
-    found = list(members(graph.greedy(range(len(order)))))
+    found = list(members(graph.greedy()))
     for _ in range(_MOST_ROUNDS):
         scores = np.cumsum(weights[found]) / penalty[: len(found)]
         size = first_best(scores) + 1
@@ -39,15 +41,19 @@ def best_subset(fitness: FRMRRPFitness) -> tuple[np.ndarray, bool]:
             best, best_score = found[:size], scores[size - 1]
         hopeful = first_best(ceiling / penalty) + 1
         if ceiling[hopeful - 1] / penalty[hopeful - 1] <= best_score * (1 + 1e-9):
-            return order[best], graph.exact
+            return order[best], True
         price = _next_price(hull, hopeful, prices, weights[found[size - 1]])
         if price in prices:
             break
         prices.append(price)
-        found = list(members(graph.heaviest((weights[weights > price] - price).tolist()))) or [0]
+        try:
+            gains = (weights[weights > price] - price).tolist()
+            found = list(members(graph.heaviest(gains))) or [0]
+        except OutOfEffortError:
+            break
         hull[len(found)] = int(weights[found].sum())
         ceiling = np.minimum(ceiling, hull[len(found)] + price * (sizes - len(found)))
-    return order[best], False
+    return anneal(fitness, order[best]), False
 
 
 def _next_price(hull: dict[int, int], size: int, tried: list[int], first_guess: int) -> int:

@@ -1,0 +1,68 @@
+"""Write a full run's results into docs/performance.md."""
+
+from pathlib import Path
+from typing import Any
+
+import matplotlib.pyplot as plt
+import pandas as pd
+from matplotlib.lines import Line2D
+
+from fsrepro.marked import markdown_table, replace_marked
+
+DOCS = Path(__file__).parents[1] / "docs"
+_MET, _MISSED, _QUICK = "#0072B2", "#D55E00", "#9A9A9A"
+
+
+def record_table(name: str, table: pd.DataFrame) -> None:
+    replace_marked(DOCS / "performance.md", name, markdown_table(table))
+
+
+def record_speed(results: pd.DataFrame, quick: float) -> None:
+    """`quick` is the peer's time below which the target is a margin, not a ratio."""
+    results.to_csv(DOCS / "performance.csv", index=False, float_format="%.4g")
+    results = results.assign(
+        race=results.selector + " vs " + results.peer,
+        quick=results.peer_seconds <= quick,
+        missed=results.met.eq(False),
+    )
+    cells = results.assign(cell=[_cell(row) for row in results.itertuples()])
+    table = cells.pivot_table("cell", ["race", "target"], "table", aggfunc="first", sort=False)
+    table = table.reset_index().rename(columns={"race": "Race", "target": "Target"})
+    record_table("races", table.assign(Target=table.Target.map("{:g}×".format)))
+    _plot(results.dropna(subset="ratio"))
+
+
+def _cell(row: Any) -> str:
+    if row.failure and row.failure != "timed out":
+        return row.failure if row.failure.startswith("ours") else f"peer: {row.failure}"
+    text = f"{row.ratio:.1f}×" if row.ratio < 20 else f"{row.ratio:,.0f}×"
+    text = f"> {text}" if row.failure else f"({text})" if row.quick else text
+    return f"**{text}** ✗" if row.missed else text
+
+
+def _plot(results: pd.DataFrame) -> None:
+    figure, axes = plt.subplots(figsize=(8.5, 5.6), layout="constrained")
+    races = list(results.groupby("race", sort=False))
+    for place, (_, race) in enumerate(races):
+        axes.axhline(place, color="0.93", zorder=0)
+        axes.vlines(race.target.iloc[0], place - 0.35, place + 0.35, color="black")
+        for row in race.itertuples():
+            colour = _MISSED if row.missed else _QUICK if row.quick else _MET
+            marker = "X" if row.missed else ">" if row.failure else "o"
+            axes.plot(row.ratio, place, marker, color=colour, alpha=0.85, mec="white", ms=8)
+    axes.set_yticks(range(len(races)), [name for name, _ in races])
+    axes.set(xscale="log", xlabel="Peer's time ÷ ours (one point per table)")
+    axes.xaxis.set_major_formatter("{x:,.0f}×")
+    axes.invert_yaxis()
+    axes.tick_params(axis="y", length=0)
+    axes.spines[["top", "right", "left"]].set_visible(False)
+    keys = [
+        ("target", "|", "black"),
+        ("met", "o", _MET),
+        ("peer timed out: a lower bound", ">", _MET),
+        ("peer under 20 ms", "o", _QUICK),
+        ("missed", "X", _MISSED),
+    ]
+    handles = [Line2D([], [], ls="", label=text, marker=m, color=c) for text, m, c in keys]
+    figure.legend(handles=handles, loc="outside upper center", ncols=5, frameon=False, fontsize=9)
+    figure.savefig(DOCS / "performance.png", dpi=140, metadata={"Software": None})
