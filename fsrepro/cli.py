@@ -3,6 +3,7 @@
 import click
 
 from fsrepro.datasets.command import data
+from fsrepro.report.command import select
 from fsrepro.runner.commands import list_command, reproduce_command
 
 
@@ -14,4 +15,5 @@ def main() -> None:
 
 main.add_command(list_command)
 main.add_command(reproduce_command)
+main.add_command(select)
 main.add_command(data)

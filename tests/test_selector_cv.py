@@ -13,7 +13,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from fsrepro import CFS, MRMR, FisherScore, SelectorCV, load_dataset
 from fsrepro.evaluation import reasons
-from fsrepro.evaluation.selector_cv import _sample, fair_folds
+from fsrepro.evaluation.selector_cv import fair_folds, sample_rows
 from fsrepro.table import encode_table
 
 TREE = DecisionTreeClassifier(max_depth=3, random_state=0)
@@ -131,7 +131,7 @@ def test_folds_suit_tiny_classes_and_few_groups():
 
 def test_sampling_spares_small_classes():
     labels = np.repeat([0, 1, 2], [9000, 970, 30])
-    rows = _sample(np.arange(10_000), labels, 2000, seed=0)
+    rows = sample_rows(np.arange(10_000), labels, 2000, seed=0)
     assert np.bincount(labels[rows]).tolist() == [1800, 194, 30]
 
 

@@ -136,7 +136,9 @@ class SelectorCV(TableSelector):
         )
         self._pick(scores)
 
-        rows = _sample(np.arange(len(labels)), labels, self.max_rows and 10 * self.max_rows, seed)
+        rows = sample_rows(
+            np.arange(len(labels)), labels, self.max_rows and 10 * self.max_rows, seed
+        )
         winner = candidates[self.method_].set_params(n_features_to_select=self.n_features_)
         winner.fit(X.iloc[rows] if isinstance(X, pd.DataFrame) else X[rows], labels[rows])
         self.selector_, self.ranking_ = winner.selector_, winner.ranking_
@@ -204,8 +206,8 @@ class SelectorCV(TableSelector):
             folds = make_folds(self.cv, X, labels, groups, seed)
         return [
             (
-                _sample(train, labels, self.max_rows, seed),
-                _sample(test, labels, self.max_rows, seed),
+                sample_rows(train, labels, self.max_rows, seed),
+                sample_rows(test, labels, self.max_rows, seed),
             )
             for train, test in folds
         ]
@@ -245,7 +247,7 @@ def fair_folds(labels: np.ndarray, groups: Any, seed: int) -> list[Split]:
     return folds
 
 
-def _sample(rows: np.ndarray, labels: np.ndarray, most: int | None, seed: int) -> np.ndarray:
+def sample_rows(rows: np.ndarray, labels: np.ndarray, most: int | None, seed: int) -> np.ndarray:
     """About `most` of the rows, the same share of each class that is not small."""
     if most is None or len(rows) <= most:
         return rows

@@ -1,0 +1,1 @@
+"""The steps behind `fsrepro select` and notebooks/your_data.ipynb."""
