@@ -56,14 +56,9 @@ def screen(
             aside[position] = RARE_NOISE
         else:
             recoded[position] = groups
-    if recoded:
-        values, nominal = table.values.copy(order="K"), table.nominal.copy()
-        for position, levels in recoded.items():
-            values[:, position], nominal[position] = pd.factorize(levels)[0], True
-        table = Table.of(values, nominal)
     usable = np.ones(table.n_columns, dtype=bool)
     usable[list(aside)] = False
-    return table.take(usable), aside
+    return table.with_levels(recoded).take(usable), aside
 
 
 def _identifiers(table: Table, names: pd.Index) -> list[int]:

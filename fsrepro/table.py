@@ -75,6 +75,15 @@ class Table:
         per_column = (self.nominal, self.low, self.high, self.has_gaps)
         return Table(self.values[:, keep], *(entry[keep] for entry in per_column))
 
+    def with_levels(self, recoded: dict[int, np.ndarray]) -> "Table":
+        """The table with some columns replaced by nominal ones."""
+        if not recoded:
+            return self
+        values, nominal = self.values.copy(order="K"), self.nominal.copy()
+        for column, levels in recoded.items():
+            values[:, column], nominal[column] = pd.factorize(levels)[0], True
+        return Table.of(values, nominal)
+
     def column_spans(self) -> list[slice]:
         """Blocks of columns to work on at a time. Eight floats fill a cache line of a row."""
         return spans(self.n_columns, max(8, CACHE_CELLS // self.n_rows))

@@ -201,8 +201,15 @@ def cluster(D, radius=2 / 3):
     return sorted(kept), [closest(j, kept) for j in range(m)]
 
 
+def pool_rare(levels):
+    counts = Counter(levels)
+    (commonest, most), (_, second) = counts.most_common(2)
+    return np.array([commonest if counts[v] < min(second, most / 10) else v for v in levels])
+
+
 def strength(a, b, a_nominal, b_nominal):
     """|r|, the correlation ratio, or Cramér's V."""
+    a, b = pool_rare(a) if a_nominal else a, pool_rare(b) if b_nominal else b
     if a_nominal and b_nominal:
         return association(crosstab(a, b).count)
     if not (a_nominal or b_nominal):

@@ -67,6 +67,14 @@ def test_heaviest_independent_set_matches_an_integer_programme(seed):
     assert gains[chosen].sum() == pytest.approx(best)
 
 
+def test_a_shared_gap_does_not_make_two_columns_redundant():
+    rows = np.arange(400)
+    X = np.column_stack([rows % 2, rows // 2 % 2]).astype(float)
+    X[:4] = np.nan
+    squared = design.Association(encode_table(X, [0, 1])).squared(slice(0, 1), slice(1, 2))
+    assert squared.item() < 0.001
+
+
 def test_known_optima():
     wdbc = fs.FRMRRP().fit(*fs.load_dataset("wdbc"))
     assert wdbc.get_support(indices=True).tolist() == numbers("6 8 10 15 17 21 22 24 25 28")

@@ -87,10 +87,12 @@ class Association:
     """|r| of two numeric columns, Cramér's V of two nominal ones, else the correlation ratio.
 
     All three are the norm of one block of covariances, once each design column is weighted.
+    A column's rare levels count as its commonest. Cramér's V weighs all levels alike, so one row
+    with a gap in two unrelated yes/no columns would otherwise lift it from 0 to 0.71.
     """
 
     def __init__(self, table: Table, n_jobs: int | None = None) -> None:
-        self._design = Design(table)
+        self._design = Design(_without_rare_levels(table))
         self._covariance = Covariance(self._design, n_jobs)
         self._weights = 1 / np.where(
             self._design.is_indicator, self._covariance.mean, self._covariance.variance
@@ -113,3 +115,14 @@ class Association:
         block = np.add.reduceat(block, design.starts[rows] - down.start, axis=0)
         block = np.add.reduceat(block, design.starts[columns] - across.start, axis=1)
         return block / np.minimum(self._freedom[rows, None], self._freedom[columns])
+
+
+def _without_rare_levels(table: Table) -> Table:
+    """Rare is under a tenth as frequent as the commonest level. The runner-up never is."""
+    recoded = {}
+    for column in np.flatnonzero(table.n_levels > 2).tolist():
+        codes = table.values[:, column].astype(np.intp)
+        counts = np.bincount(codes)
+        if (rare := counts < min(np.sort(counts)[-2], counts.max() / 10)).any():
+            recoded[column] = np.where(rare[codes], counts.argmax(), codes)
+    return table.with_levels(recoded)
