@@ -10,13 +10,13 @@ export FSREPRO_DATA ?= $(abspath ../shared/data)
 endif
 export JUPYTER_PREFER_ENV_PATH := 1
 
-.PHONY: figures test lint unit notebooks site bench pins
+.PHONY: figures test lint unit notebooks release site bench pins
 .NOTPARALLEL:
 
 figures: $(READY)  ## Rerun every notebook, and rewrite figures/
 	$(BIN)/fsrepro reproduce
 
-test: lint unit notebooks
+test: lint unit notebooks release
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -24,11 +24,14 @@ lint: $(READY)
 	$(BIN)/mypy
 
 unit: $(READY)
-	$(BIN)/pytest -n auto --maxprocesses 4 tests
+	$(BIN)/pytest -n auto --maxprocesses 4 tests --ignore tests/release
 
 # One notebook to a core, so each keeps to one worker.
 notebooks: $(READY)  ## Rerun every notebook, and compare each output with the stored one
 	LOKY_MAX_CPU_COUNT=1 $(BIN)/pytest -n auto --dist loadscope --nbval --nbval-current-env notebooks
+
+release: $(READY)  ## Test the docs' examples, the site, and the wheel in a bare environment
+	$(BIN)/pytest -n auto --maxprocesses 4 tests/release
 
 site: $(READY)  ## Render the notebooks as linked HTML
 	$(BIN)/python -m fsrepro.site

@@ -20,7 +20,7 @@ def test_it_was_run_in_order_at_its_defaults_with_every_output_checked(notebook)
     assert notebook.defaults or notebook.name == INDEX
 
 
-@pytest.mark.parametrize("name", [n.name for n in NOTEBOOKS if n.name.startswith(PAPERS)])
+@pytest.mark.parametrize("name", [n.name for n in NOTEBOOKS if n.name.startswith(tuple(PAPERS))])
 def test_a_papers_notebook_saves_a_result_and_gives_a_verdict(name):
     [notebook] = find_notebooks([name])
     assert saved_files(notebook.read(), notebook.name)

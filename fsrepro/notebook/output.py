@@ -20,7 +20,7 @@ from fsrepro.runner.stored import FILES, VERDICT
 from fsrepro.verdicts import ILLUSTRATION, NOT_REPRODUCED, PARTLY, REPRODUCED, Claim, overall
 
 _DPI = 150
-_MARKS = {
+MARKS = {
     REPRODUCED: ("✓", "#009E73"),
     PARTLY: ("◐", "#E69F00"),
     NOT_REPRODUCED: ("✗", "#D55E00"),
@@ -93,7 +93,7 @@ def verdict(*claims: Claim) -> None:
 
 def badge(outcome: str) -> str:
     """Return a verdict as HTML, with a mark that does not rely on colour."""
-    mark, colour = _MARKS[outcome]
+    mark, colour = MARKS[outcome]
     return f'<span style="color:{colour}">{mark}</span>&nbsp;{outcome.replace(" ", "&nbsp;")}'
 
 

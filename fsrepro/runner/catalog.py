@@ -13,7 +13,7 @@ import nbformat
 from fsrepro.resources import resource_dir
 
 INDEX = "index"
-PAPERS = ("sfsdfc", "fscsh", "frmrrp")
+PAPERS = {"sfsdfc": "SFSDFC", "fscsh": "FS-CSH", "frmrrp": "fRMRRP"}  # By folder.
 
 
 class RequestError(ValueError):
