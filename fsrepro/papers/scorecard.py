@@ -77,8 +77,8 @@ def show_claims(claims: pd.DataFrame, folder: str) -> None:
     for name, own in claims.groupby("notebook", sort=False):
         main, *others = own.map(escape).itertuples()
         more = "".join(
-            f"<li>{other.claim}. Paper: {other.paper}. Ours: {other.ours}. {badge(other.verdict)}</li>"
-            for other in others
+            f"<li>{c.claim}. Paper: {c.paper}. Ours: {c.ours}. {badge(c.verdict)}</li>"
+            for c in others
         )
         more = more and f"<details><summary>{len(others)} more</summary><ul>{more}</ul></details>"
         link = f'<a href="{name}.ipynb">{main.title}</a>'
