@@ -143,6 +143,14 @@ def test_the_header_is_found_and_no_row_is_lost(content, name, first_name, n_row
     assert (table.columns[0], len(table)) == (first_name, n_rows)
 
 
+@pytest.mark.parametrize("sep", ",;\t|")
+def test_awkward_text_does_not_hide_the_separator(sep, read):
+    cells = ["Lee, Ann", 'say "hi"', "C:\\d", "x; y", "O'Neil"]
+    table = pd.DataFrame({"a (b, c)": cells, "\"q\" 's'\\f": cells[::-1], "n 1": range(5)})
+    found = read("Export 2024\n\n" + table.to_csv(sep=sep, index=False))
+    assert found.to_dict("list") == table.to_dict("list")
+
+
 def test_repeated_names_are_numbered(read):
     with pytest.warns(ReadWarning, match="occur twice"):
         table = read("a,a,a (2),b\n1,2,3,4\n")

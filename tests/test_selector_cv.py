@@ -14,7 +14,6 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from fsrepro import CFS, MRMR, FisherScore, SelectorCV, load_dataset
 from fsrepro.evaluation import reasons
 from fsrepro.evaluation.selector_cv import fair_folds, sample_rows
-from fsrepro.table import encode_table
 
 TREE = DecisionTreeClassifier(max_depth=3, random_state=0)
 
@@ -146,12 +145,3 @@ def test_in_a_pipeline_with_any_worker_count(planted, cold_cache):
         parallel = clone(fitted).set_params(n_jobs=2).fit(X, y)
     pd.testing.assert_frame_equal(parallel.cv_results_, fitted.cv_results_)
     assert not cold_cache.exists()
-
-
-def test_one_shared_gap_does_not_make_columns_alike():
-    X, _ = load_dataset("hepatitis")
-    pair = X[["fatigue", "malaise"]]
-    both = slice(0, 2)
-    squared = reasons.robust_association(encode_table(pair), np.arange(2)).squared(both, both)
-    phi = pair.dropna().astype(float).corr().iloc[0, 1]
-    assert np.sqrt(squared[0, 1]) == pytest.approx(phi, abs=0.02)

@@ -46,27 +46,12 @@ def _linked(table: Table, labels: np.ndarray) -> np.ndarray:
     return chi2.sf(statistic, freedom) < _SIGNIFICANCE
 
 
-def robust_association(table: Table, columns: np.ndarray) -> Association:
-    """Associations among some columns, with each one's rare levels counted as its commonest.
-
-    Cramér's V weighs all levels alike: one row with a gap in two yes/no columns would lift it
-    from 0 to 0.71.
-    """
-    values, nominal = table.values[:, columns], table.nominal[columns]
-    for j in np.flatnonzero(nominal):
-        codes = values[:, j].astype(int)
-        counts = np.bincount(codes)
-        rare = counts < min(np.sort(counts)[-2], counts.max() / 10)
-        values[:, j] = pd.factorize(np.where(rare[codes], counts.argmax(), codes))[0]
-    return Association(Table.of(values, nominal))
-
-
 def _repeats(table: Table, kept: np.ndarray) -> dict[int, tuple[int, float]]:
     """The kept column that each dropped one repeats, if any, and their association."""
     order, n_kept = np.argsort(~kept, kind="stable"), int(kept.sum())
     if n_kept in (0, len(kept)):
         return {}
-    association = robust_association(table, order)
+    association = Association(Table.of(table.values[:, order], table.nominal[order]))
     found = {}
     for span in spans(len(kept) - n_kept, 500):
         dropped = slice(n_kept + span.start, n_kept + span.stop)

@@ -110,7 +110,7 @@ class SelectorCV(TableSelector):
         labels = encode_labels(y, table.n_rows)[0]
         names = column_names(X)
         usable, aside = screen(table, labels, names)
-        forced = self._forced(names)
+        forced = column_mask(self.must_keep, names, "must_keep")
         # Lower tiers come first in every ranking: required, then usable, then useless.
         tiers = np.where(forced, 0, 1 + np.isin(np.arange(len(names)), list(aside)))
         if usable.n_columns == 0:
@@ -163,9 +163,6 @@ class SelectorCV(TableSelector):
         if isinstance(self.random_state, Integral):
             return int(self.random_state)
         return int(check_random_state(self.random_state).randint(2**31 - 1))
-
-    def _forced(self, names: pd.Index) -> np.ndarray:
-        return column_mask(self.must_keep, names, "must_keep")
 
     def _candidates(self, usable: Table, seed: int) -> dict[str, Any]:
         given = self.selectors

@@ -11,8 +11,10 @@ from pathlib import Path
 
 import arff
 import charset_normalizer
-import clevercsv
 import pandas as pd
+from clevercsv.detect_pattern import pattern_score
+from clevercsv.detect_type import type_score
+from clevercsv.dialect import SimpleDialect
 from python_calamine import CalamineError
 
 from fsrepro.reading.context import Cells, Context, ReadError, quoted, tidy
@@ -79,11 +81,14 @@ def _sniff_separator(lines: list[str]) -> str:
         del sample[-(len(sample) // 4) :]
     # Runs of spaces would look like empty cells.
     text = "\n".join(re.sub(" +", " ", line.strip(" \n")) for line in sample)
-    for candidates in (",;\t|", " "):  # Spaces also occur within cells, so they come last.
-        dialect = clevercsv.Detector().detect(text, delimiters=list(candidates))
-        if dialect and dialect.delimiter:
-            return dialect.delimiter
-    return ","
+
+    def consistency(sep: str) -> float:
+        # CleverCSV's own search also varies the quotes, and gives up where those tie.
+        dialect = SimpleDialect(sep, quotechar='"', escapechar="")
+        score = pattern_score(text, dialect) * type_score(text, dialect, eps=0.5)
+        return score / 2 if sep == " " else score  # Spaces also occur within cells.
+
+    return max(_SEPARATORS, key=consistency)
 
 
 def _split(lines: list[str], start: int, sep: str, context: Context) -> Iterator[Row]:

@@ -15,7 +15,7 @@ from fsrepro.table import Table, encode_table
 
 LEAK = 0.98  # The balanced accuracy from which one column is too good to be true.
 _SUSPECT = 0.9
-_SMALLEST_CLASS = 5  # Smaller classes can be predicted perfectly, or not at all, by luck.
+SMALLEST_CLASS = 5  # Smaller classes can be predicted perfectly, or not at all, by luck.
 _SHORTLIST = 50
 
 
@@ -40,7 +40,7 @@ def audit(X: pd.DataFrame, labels: np.ndarray) -> list[Flag]:
 
     names = X.columns.delete(list(aside))
     judged = ~names.isin(flags)
-    if judged.any() and np.sum(np.bincount(labels) >= _SMALLEST_CLASS) >= 2:
+    if judged.any() and np.sum(np.bincount(labels) >= SMALLEST_CLASS) >= 2:
         alone = _scores_alone(usable.take(judged), names[judged], labels)
         leaks = _gap_leaks(X[names[judged]], labels) | {
             name: f"alone, it predicts the target with {score:.0%} balanced accuracy"
@@ -73,7 +73,7 @@ def _identifies(name: str, column: pd.Series, *, distinct_text: bool) -> str:
 
 def _scores_alone(table: Table, names: pd.Index, labels: np.ndarray) -> pd.Series:
     """The held-out balanced accuracy of a tree on each promising column, best first."""
-    sizeable = np.flatnonzero(np.bincount(labels) >= _SMALLEST_CLASS)
+    sizeable = np.flatnonzero(np.bincount(labels) >= SMALLEST_CLASS)
     rows = sample_rows(np.flatnonzero(np.isin(labels, sizeable)), labels, 5000, seed=0)
     y = labels[rows]
     folds, scores = fair_folds(y, None, seed=0), {}
@@ -95,7 +95,7 @@ def _gap_leaks(X: pd.DataFrame, labels: np.ndarray) -> dict[str, str]:
     gaps = X.isna().groupby(labels).sum()
     sizes = np.bincount(labels)[:, None]
     contrast = (gaps / sizes - (gaps.sum() - gaps) / (len(labels) - sizes)).abs()
-    telling = (contrast[sizes[:, 0] >= _SMALLEST_CLASS] >= LEAK).any()
+    telling = (contrast[sizes[:, 0] >= SMALLEST_CLASS] >= LEAK).any()
     return dict.fromkeys(telling.index[telling], "whether it is filled in gives one class away")
 
 

@@ -7,13 +7,14 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 from scipy.cluster.hierarchy import leaves_list, linkage
 
-from fsrepro.evaluation.reasons import REDUNDANT, robust_association
+from fsrepro.evaluation.reasons import REDUNDANT
 from fsrepro.evaluation.selector_cv import SelectorCV
+from fsrepro.measures.design import Association
 from fsrepro.plots import literal, method_styles
 from fsrepro.plots.style import BLUE, GREY, INK
 from fsrepro.report.problem import Problem
 from fsrepro.screening import screen
-from fsrepro.table import encode_table
+from fsrepro.table import Table, encode_table
 
 _MAPPED, _CONSIDERED = 24, 300
 _LONGEST_LABEL = 26
@@ -55,7 +56,8 @@ def associations(selector: SelectorCV, problem: Problem) -> pd.DataFrame:
     positions = np.delete(np.arange(problem.X.shape[1]), list(aside))
     best = np.argsort(selector.ranking_[positions])[:_CONSIDERED]
     everything = slice(0, len(best))
-    strength = np.sqrt(robust_association(usable, best).squared(everything, everything)).round(6)
+    association = Association(Table.of(usable.values[:, best], usable.nominal[best]))
+    strength = np.sqrt(association.squared(everything, everything)).round(6)
 
     leading = selector.support_[positions[best]] & (np.arange(len(best)) < _MAPPED // 2)
     others = strength - np.eye(len(best))

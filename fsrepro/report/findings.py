@@ -10,6 +10,7 @@ import pandas as pd
 from fsrepro.evaluation.selector_cv import SelectorCV
 from fsrepro.export import fixed
 from fsrepro.reading.context import quoted
+from fsrepro.report.audit import SMALLEST_CLASS
 from fsrepro.report.holdout import ALL, CHANCE, DIFFERENCE, KEPT
 from fsrepro.report.problem import Problem
 
@@ -140,9 +141,16 @@ class Findings:
             cautions.append(f"{unlabelled:,} row(s) have no label, and were left out.")
         if len(problem.y) < _SMALL_TABLE:
             cautions.append(f"With only {len(problem.y)} rows, every score here is rough.")
-        if len(small := problem.class_sizes.index[problem.class_sizes < _SMALL_CLASS]):
+        sizes = problem.class_sizes
+        unscored = sizes < min(SMALLEST_CLASS, sizes.iloc[1])
+        if unscored.any():
             cautions.append(
-                f"Under {_SMALL_CLASS} rows have the class {quoted(small, 5)}. Each class counts "
+                f"Class {quoted(sizes.index[unscored], 5)} has under {SMALLEST_CLASS} rows: too "
+                "few to judge, so the held-out score does not cover it."
+            )
+        if len(small := sizes.index[~unscored & (sizes < _SMALL_CLASS)]):
+            cautions.append(
+                f"Class {quoted(small, 5)} has under {_SMALL_CLASS} rows. Each class counts "
                 "equally in the score, so these few rows make it noisy."
             )
         copies = problem.X.duplicated().mean()
@@ -158,7 +166,7 @@ class Findings:
         problem, defaults = self.problem, SelectorCV().get_params()
         options = {
             name: value
-            for name, value in self.selector.get_params().items()
+            for name, value in self.selector.get_params(deep=False).items()
             if name != "n_jobs" and (value or None) != (defaults[name] or None)
         }
         target = problem.y.name

@@ -7,6 +7,7 @@ from sklearn.base import clone
 from fsrepro.evaluation.classifiers import default_classifier
 from fsrepro.evaluation.preparation import Data, Fold
 from fsrepro.evaluation.selector_cv import FOR_FOREST, SelectorCV, fair_folds, sample_rows
+from fsrepro.report.audit import SMALLEST_CLASS
 from fsrepro.report.problem import Problem
 
 KEPT, ALL, DIFFERENCE, CHANCE = "Selected columns", "All columns", "Difference", "Guessing"
@@ -36,9 +37,16 @@ def held_out_scores(selector: SelectorCV, problem: Problem, seed: int = 0) -> pd
         if sum(map(len, outcomes)) >= _ENOUGH_TEST_ROWS:
             break
     hits = pd.concat(outcomes)
+    hits = hits[np.isin(labels[hits.index], scored_classes(labels))]
     hits[DIFFERENCE] = hits[KEPT] - hits[ALL]
     units = hits.index if groups is None else groups[hits.index]
     return balanced_means(hits, labels[hits.index], np.asarray(units)).assign(rows=len(hits))
+
+
+def scored_classes(labels: np.ndarray) -> np.ndarray:
+    """The classes large enough to score, or else the two largest."""
+    sizes = np.bincount(labels)
+    return np.flatnonzero(sizes >= min(SMALLEST_CLASS, np.sort(sizes)[-2]))
 
 
 def balanced_means(hits: pd.DataFrame, labels: np.ndarray, units: np.ndarray) -> pd.DataFrame:
@@ -47,7 +55,9 @@ def balanced_means(hits: pd.DataFrame, labels: np.ndarray, units: np.ndarray) ->
     sizes, n_classes = np.bincount(labels)[labels], by_class.ngroups
     scale = n_classes * np.sqrt(sizes * np.maximum(sizes - 1, 1))
     influence = (hits - by_class.transform("mean")).div(scale, axis=0)
-    error = np.sqrt((influence.groupby(units).sum() ** 2).sum())
+    # A few rows can all agree by luck: allow for one that goes the other way in each class.
+    floor = np.sum(1 / (n_classes * (by_class.size() + 2.0)) ** 2)
+    error = np.sqrt((influence.groupby(units).sum() ** 2).sum() + floor)
     table = pd.DataFrame({"score": by_class.mean().mean(), "margin": 1.96 * error})
     table.loc[CHANCE] = [1 / n_classes, np.nan]
     return 100 * table

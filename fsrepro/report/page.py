@@ -10,7 +10,7 @@ import matplotlib.pyplot as plt
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from fsrepro.evaluation.reasons import REDUNDANT
+from fsrepro.evaluation.reasons import NO_LINK, REDUNDANT
 from fsrepro.export import fixed, to_csv
 from fsrepro.report import figures, holdout
 from fsrepro.report.command import COLUMNS, MARK, PAGE, with_option_flags
@@ -33,13 +33,18 @@ def render(findings: Findings) -> str:
     template = files("fsrepro.report").joinpath("page.html").read_text(encoding="utf-8")
     strength = figures.associations(findings.selector, findings.problem)
     columns = findings.columns.drop(index=findings.problem.y.name).reset_index()
+    # The reasons that say most come first: set aside, then the rest, then unrelated.
+    dropped = columns[~columns["kept"]].fillna({"frequency": 0})
+    tiers = dropped["rank"].notna().astype(int) + (dropped["why"] == NO_LINK)
     return environment.from_string(template).render(
         mark=Markup(MARK),
         findings=findings,
         problem=findings.problem,
         selector=findings.selector,
         kept=columns[columns["kept"]].to_dict("records"),
-        dropped=columns[~columns["kept"]].fillna({"frequency": 0}).to_dict("records"),
+        dropped=dropped.loc[tiers.sort_values(kind="stable").index].to_dict("records"),
+        suspects={flag.column: flag.kind for flag in findings.problem.flags},
+        no_link=NO_LINK,
         scores=findings.scores.to_dict("index"),
         holdout=holdout,
         redundant=REDUNDANT,
