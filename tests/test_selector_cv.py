@@ -71,7 +71,13 @@ def test_the_choice_matches_a_plain_loop():
         ]
     best = max(scores.values(), key=np.mean)
     enough = np.mean(best) - np.std(best, ddof=1) / 2
-    size = min(size for size in scores if np.mean(scores[size]) >= enough)
+    sizes = list(scores)
+    size = min(
+        size
+        for place, size in enumerate(sizes)
+        if scores[size] is best
+        or all(np.mean(scores[k]) >= enough for k in sizes[place : place + 2])
+    )
     assert selector.threshold_ == pytest.approx(enough)
     assert 1 < selector.n_features_ == size < 13
     assert (selector.support_ == MRMR(n_features_to_select=size).fit(X, y).support_).all()
@@ -82,6 +88,14 @@ def test_it_finds_an_xor_among_200_noise_columns():
     selector = SelectorCV(cv=2).fit(X, X[:, 70] ^ X[:, 140])
     assert selector.get_support(indices=True).tolist() == [70, 140]
     assert selector.method_ == "ReliefF"
+
+
+def test_a_copy_waits_until_last(planted):
+    X, y = planted
+    blind_to_copies = quick(selectors={"Fisher": FisherScore()})
+    assert blind_to_copies.fit(X, y).explain()["rank"][["dose", "grams"]].tolist() == [1, 5]
+    selector = blind_to_copies.set_params(must_keep="grams").fit(X, y)
+    assert selector.get_feature_names_out().tolist() == ["grams", "ward"]
 
 
 def test_required_columns_and_the_cap(planted):

@@ -1,4 +1,4 @@
-"""Say in words why a column was not needed."""
+"""Find out why a column is not needed, and say it in words."""
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,9 @@ from fsrepro.table import Table
 from fsrepro.threads import spans
 
 REDUNDANT = 0.8  # The association from which one column is said to repeat another.
+_COPY = 0.98
 _SIGNIFICANCE = 0.01
+_MOST_PRODUCTS = 2e10  # Rows × columns², past which copies are left to the methods.
 NO_LINK = "no clear link with the class"
 ADDS_LITTLE = "linked to the class, but adds little to the kept columns"
 OVER_THE_CAP = "linked to the class, but the cap leaves no room"
@@ -37,6 +39,20 @@ def reasons_to_drop(
         why[positions[column]] = f"repeats {shown} (association {strength:.2f})"
     why[list(aside)] = list(aside.values())
     return why.tolist()
+
+
+def first_copies(table: Table) -> np.ndarray:
+    """For each column, the first one of its type that says the same: itself, if no other."""
+    m = table.n_columns
+    if table.n_rows * np.maximum(table.n_levels, 1).sum(dtype=float) ** 2 > _MOST_PRODUCTS:
+        return np.arange(m)
+    association, first = Association(table), np.empty(m, dtype=np.intp)
+    for span in spans(m, 200):
+        alike = association.squared(span, slice(0, span.stop)).round(9) >= _COPY**2
+        # A town fixes its region, and is still no copy of it.
+        alike &= table.n_levels[span, None] == table.n_levels[: span.stop]
+        first[span] = alike.argmax(axis=1)
+    return first
 
 
 def _linked(table: Table, labels: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ from fsrepro.evaluation.engine import evaluate
 from fsrepro.evaluation.folds import Split, make_folds
 from fsrepro.evaluation.preparation import Preparation
 from fsrepro.evaluation.ranks import stability
-from fsrepro.evaluation.reasons import reasons_to_drop
+from fsrepro.evaluation.reasons import first_copies, reasons_to_drop
 from fsrepro.labels import encode_labels
 from fsrepro.measures.ties import TOLERANCE, first_best
 from fsrepro.screening import screen
@@ -35,7 +35,8 @@ class SelectorCV(TableSelector):
     """Keep the fewest columns that score within one standard error of the best subset.
 
     Each candidate method ranks the columns inside every training fold, and a classifier scores
-    the best 1, 2, 3, ... of them on the fold's other rows. The winner then ranks all the rows.
+    the best 1, 2, 3, ... of them on the fold's other rows. A score short of the best counts only if
+    the method's next size is within reach too. The winner then ranks the columns on all rows.
 
     Parameters
     ----------
@@ -117,7 +118,13 @@ class SelectorCV(TableSelector):
             raise ValueError(f"X has no usable column ({'; '.join(sorted(set(aside.values())))}).")
 
         seed = self._seed()
-        candidates = {name: _Tiered(s, tiers) for name, s in self._candidates(usable, seed).items()}
+        families = np.arange(len(names))
+        positions = np.delete(families, list(aside))
+        families[positions] = positions[first_copies(usable)]
+        candidates = {
+            name: _Tiered(selector, tiers, families)
+            for name, selector in self._candidates(usable, seed).items()
+        }
         own_judge = self.estimator is None
         # A user's classifier or scorer may refer to labels by name.
         plain_labels = own_judge and self.scoring in ("balanced_accuracy", "accuracy")
@@ -218,7 +225,10 @@ class SelectorCV(TableSelector):
         results = results.fillna({"standard_error": 0.0}).astype({"size": int})
         best = results.iloc[first_best(results["score"].to_numpy())]
         self.threshold_ = float(best["score"] - best["standard_error"])
-        good = results[results["score"] >= self.threshold_ - TOLERANCE]
+        passes = results["score"] >= self.threshold_ - TOLERANCE
+        # Among dozens of noisy scores some pass by luck, so the next size has to pass as well.
+        holds = passes & passes.groupby(results["selector"]).shift(-1, fill_value=True)
+        good = results[holds | (results["score"] >= best["score"] - TOLERANCE)]
         smallest = good[good["size"] == good["size"].min()]
         winner = smallest.iloc[first_best(smallest["score"].to_numpy())]
         self.cv_results_, self.method_ = results, winner["selector"]
@@ -255,17 +265,22 @@ def sample_rows(rows: np.ndarray, labels: np.ndarray, most: int | None, seed: in
 
 
 class _Tiered(TableSelector):
-    """A ranker whose order applies only within each tier of columns."""
+    """A ranker whose order applies only within each tier, and that puts second copies last."""
 
     nested = True
 
-    def __init__(self, selector: Any, tiers: np.ndarray, n_features_to_select: int = 1) -> None:
+    def __init__(
+        self, selector: Any, tiers: np.ndarray, families: np.ndarray, n_features_to_select: int = 1
+    ) -> None:
         self.selector = selector
         self.tiers = tiers
+        self.families = families
         self.n_features_to_select = n_features_to_select
 
     def fit(self, X: Any, y: np.ndarray) -> Self:
         size = min(self.n_features_to_select, _LARGEST_SIZE)
         self.selector_ = clone(self.selector).set_params(n_features_to_select=size).fit(X, y)
-        self.ranking_ = np.lexsort((self.selector_.ranking_, self.tiers)).argsort() + 1
+        order = np.lexsort((self.selector_.ranking_, self.tiers))
+        is_copy = pd.Index(self.families[order]).duplicated()
+        self.ranking_ = order[np.lexsort((is_copy, self.tiers[order]))].argsort() + 1
         return self
