@@ -147,6 +147,12 @@ def test_a_fold_count_keeps_groups_together():
         assert not set(groups[train]) & set(groups[test])
 
 
+def test_an_unseeded_splitter_gives_the_same_folds_twice():
+    cv = StratifiedKFold(3, shuffle=True)
+    np.testing.assert_equal(make_folds(cv, X, y), make_folds(cv, X, y))
+    assert cv.random_state is None
+
+
 def test_knn_ties_go_to_the_earlier_row_whatever_the_last_bits():
     assert abs(0.3 - 0.2) < abs(0.1 - 0.2)
     assert StableKNN(1).fit([[0.1], [0.3]], ["first", "second"]).predict([[0.2]]) == ["first"]

@@ -1,6 +1,7 @@
 """The train/test splits that every method in an experiment shares."""
 
 import warnings
+from copy import copy
 from numbers import Integral
 from typing import Any
 
@@ -15,11 +16,15 @@ def make_folds(
 ) -> list[Split]:
     """Return row numbers (train, test) from a fold count, a splitter or ready-made splits.
 
-    A count gives shuffled, stratified folds that keep each group together.
+    A count gives shuffled, stratified folds that keep each group together. A splitter that
+    shuffles without a seed gets `random_state`.
     """
     if isinstance(cv, Integral):
         splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
         cv = splitter(cv, shuffle=True, random_state=random_state)
+    elif getattr(cv, "random_state", 0) is None and getattr(cv, "shuffle", True):
+        cv = copy(cv)
+        cv.random_state = random_state
     with warnings.catch_warnings():
         # A class with fewer rows than folds is absent from some test folds, which does no harm.
         warnings.filterwarnings("ignore", "The least populated class")
