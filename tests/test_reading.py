@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from fsrepro import load_dataset, read_table
 from fsrepro.reading import ReadError, ReadWarning, find_column
-from fsrepro.reading.spellings import parse_numbers
+from fsrepro.reading.spellings import parse_numbers, parse_plain_numbers
 from fsrepro.resources import resource_dir
 
 pytestmark = pytest.mark.filterwarnings("ignore::fsrepro.reading.ReadWarning")
@@ -108,6 +108,18 @@ def test_other_formats_give_the_clean_table(read):
     assert read(book.getvalue(), "table.xlsx", sheet="About").columns.tolist() == ["Notes"]
 
 
+def test_a_decimal_comma_leaves_a_workbooks_own_numbers_alone(read):
+    book = io.BytesIO()
+    pd.DataFrame({"a": [1.234, "2,5"], "b": ["x", "y"]}).to_excel(book, index=False)
+    assert read(book.getvalue(), "t.xlsx", decimal=",")["a"].tolist() == [1.234, 2.5]
+
+
+def test_the_quick_path_for_plain_numbers_agrees_with_the_full_one(read):
+    text = "a,b,c,d,e\n1,1.0,-0.125,,1e-07\n-20,3.0,,,1.234\n"
+    assert parse_plain_numbers(["-0.125", ""]) is not None
+    pd.testing.assert_frame_equal(read(text), read(text, missing=["unused"]), check_exact=True)
+
+
 def test_keel_declares_names_and_types(read):
     table = read(
         "@relation r\n@attribute Age integer [1, 99]\n@attribute Class{0, 1}\n"
@@ -198,7 +210,7 @@ def test_options_settle_what_the_file_leaves_open(column, read):
     assert column("01/02/2024", dayfirst=True)[0] == pd.Timestamp("2024-02-01")
     assert column("01/02/2024", dayfirst=False)[0] == pd.Timestamp("2024-01-02")
     assert column("007", "12", nominal=["x"]).tolist() == ["007", "12"]
-    assert column("-999", "5", missing=["-999"]).isna().tolist() == [True, False]
+    assert column("-999", "-999.0", "5", missing=[-999]).isna().tolist() == [True, True, False]
     assert read("a,b\nЖук,1\n".encode("cp1251"), encoding="cp1251")["a"][0] == "Жук"
     assert len(read("1,2,3,4,5\n" + CLEAN, skip_rows=1)) == 4
 
@@ -236,6 +248,7 @@ def test_values(cells, values, column):
         (["0", "1", "2", "3+"] * 3, r"'3\+' on line 5.*read as categories"),
         (["01234", "75001"], "read as a number"),
         (["#DIV/0!", "2"], "read as a gap"),
+        (["70 kg", "150 lb", "71 kg", "72 kg", "160 lb"], "mixes the units 'kg', 'lb'"),
         (["Yes", "yes"], "count as different values"),
         (["5 inch,a\n6 inch", "b"], "stray quote"),
     ],
@@ -248,6 +261,8 @@ def test_assumptions_are_never_silent(cells, message, column):
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.lists(st.floats(allow_nan=False), min_size=1, max_size=8))
 def test_numbers_survive_to_the_last_bit(values):
+    quick = parse_plain_numbers([repr(v) for v in values])
+    assert quick is None or quick.tolist() == values
     assert parse_numbers([repr(v) for v in values], ".").tolist() == values
     assert parse_numbers([repr(v).replace(".", ",") for v in values], ",").tolist() == values
 

@@ -9,7 +9,13 @@ import numpy as np
 import pandas as pd
 
 from fsrepro.reading.context import Context, ReadError, quoted, tidy
-from fsrepro.reading.spellings import DAY_AND_MONTH, parse_dates, parse_numbers, without_unit
+from fsrepro.reading.spellings import (
+    DAY_AND_MONTH,
+    mixed_units,
+    parse_dates,
+    parse_numbers,
+    without_unit,
+)
 
 _GAPS = {"", "?", "<null>", "n/a", "#n/a", "<na>"}
 _SPELT_GAPS = {"NA", "NaN", "nan", "NULL", "null", "NaT"}  # "Nan" and "Na" are names
@@ -17,6 +23,12 @@ _SPREADSHEET_ERRORS = {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!
 # Among numbers these too are gaps; among words they may be values.
 NUMBER_GAPS = _GAPS | _SPREADSHEET_ERRORS | {"na", "nan", "nat", "null", "none", "-", "--", "."}
 _LEADING_ZERO = re.compile(r"0\d+")
+
+
+def narrowed(values: np.ndarray) -> np.ndarray:
+    """Floats as integers, where that loses nothing."""
+    exact = (np.trunc(values) == values) & (np.abs(values) < 2**53)
+    return values.astype("int64") if exact.all() else values
 
 
 class TextColumn:
@@ -32,7 +44,7 @@ class TextColumn:
         self.unit = ""
 
     def _among(self, any_case: set[str], exact: Iterable[str] = ()) -> np.ndarray:
-        exact = set(exact)
+        exact = {spelling for text in exact for spelling in (text, f"{text}.0", f"{text},0")}
         return np.array([text.lower() in any_case or text in exact for text in self.texts])
 
     def _where(self, which: np.ndarray) -> str:
@@ -72,6 +84,10 @@ class TextColumn:
         dates = parse_dates(texts, dayfirst=bool(self.context.dayfirst))
         if self._fits(dates.notna(), "dates"):
             return self._spread(parse_dates(texts, dayfirst=True) if self._day_first() else dates)
+        if units := mixed_units(texts):
+            self.context.doubts.append(
+                f"Column {self.name!r} mixes the units {quoted(units)}, so it is read as text."
+            )
         self._doubt_near_levels()
         return self.nominal()
 
@@ -142,8 +158,7 @@ class TextColumn:
             context.facts.append(f"Column {self.name!r} is read as numbers, without {self.unit!r}.")
         if mark == "," and (fact := "Numbers have decimal commas.") not in context.facts:
             context.facts.append(fact)
-        integers = whole and self.filled.all() and not too_long.any()
-        return self._spread(values.astype("int64") if integers else values)
+        return self._spread(narrowed(values))
 
     def _decimal_mark(self, marks_in_file: Callable[[], set[str]]) -> str:
         if len(self._readings) == 1:

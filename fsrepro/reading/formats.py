@@ -65,10 +65,15 @@ def _decode(content: bytes, context: Context) -> str:
     return str(match)
 
 
+def _lines(text: str) -> list[str]:
+    # Not `splitlines`, which also breaks at form feeds and other characters that cells may hold.
+    return [line + "\n" for line in re.split(r"\r\n?|\n", text)]
+
+
 def _delimited_rows(text: str, context: Context) -> Iterator[Row]:
-    lines = io.StringIO(text, newline=None).readlines()
+    lines = _lines(text)
     start = context.skip_rows
-    if hint := re.fullmatch(r"sep=(.)\n", lines[0] if lines else ""):  # Excel's own convention
+    if hint := re.fullmatch(r"sep=(.)\n", lines[0]):  # Excel's own convention
         context.sep, start = context.sep or hint[1], max(start, 1)
     context.sep = context.sep or _sniff_separator(lines[start:])
     context.facts.append(f"Text, separated by {_SEPARATORS.get(context.sep, repr(context.sep))}.")
@@ -129,7 +134,12 @@ def _workbook_rows(content: bytes, context: Context) -> Iterator[Row]:
         context.doubts.append(
             f"Read the largest sheet, {name!r}, and not {quoted(others)}. Set `sheet` to choose."
         )
-    rows = (list(map(str, row)) for row in sheets[name].to_numpy())
+
+    def as_text(cell: object) -> str:
+        # `decimal` is for cells typed as text, and must not turn a true 1.234 into 1234.
+        return str(cell).replace(".", context.decimal or ".") if type(cell) is float else str(cell)
+
+    rows = (list(map(as_text, row)) for row in sheets[name].to_numpy())
     return islice(enumerate(rows, start=1), context.skip_rows, None)
 
 
@@ -151,7 +161,7 @@ def _arff(text: str, context: Context) -> pd.DataFrame:
         return attribute[1].rstrip() + " " + re.sub(r"(?i)^(integer|real)\b.*", "numeric", kind)
 
     try:
-        content = arff.loads(_ATTRIBUTE.sub(readable, io.StringIO(text, newline=None).read()))
+        content = arff.loads(_ATTRIBUTE.sub(readable, "".join(_lines(text))))
     except arff.ArffException as error:
         raise ReadError(f"This is not valid ARFF: {error}") from error
     context.facts.append("ARFF, with the types that it declares.")
@@ -163,7 +173,7 @@ def _arff(text: str, context: Context) -> pd.DataFrame:
 
 
 def _keel(text: str, context: Context) -> Cells:
-    lines = io.StringIO(text, newline=None).readlines()
+    lines = _lines(text)
     start = next((n for n, line in enumerate(lines, 1) if line.strip().lower() == "@data"), None)
     if start is None:
         raise ReadError("The file starts like KEEL's, with @relation, but has no @data line.")

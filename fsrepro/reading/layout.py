@@ -101,7 +101,7 @@ def _title_length(head: list[Row], shortest: int, width: int, n_used: int) -> in
 def _skip_title(title: list[Row], first: Row, context: Context, *, header: bool) -> None:
     text = quoted(" ".join(filter(None, cells)) for _, cells in title)
     # A nearly full row may be the real header, with a name too few or too many.
-    nearly_full = sum(map(bool, title[-1][1])) >= max(3, len(first[1]) - 1)
+    nearly_full = sum(map(bool, title[-1][1])) >= max(2, len(first[1]) - 1)
     if not header or nearly_full:
         raise ReadError(
             f"{context.unit.title()} {title[-1][0]} does not fit the {len(first[1])} columns "

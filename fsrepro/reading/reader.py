@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype, is_list_like
 
-from fsrepro.reading.columns import TextColumn
+from fsrepro.reading.columns import TextColumn, narrowed
 from fsrepro.reading.context import (
     Cells,
     Context,
@@ -21,6 +21,7 @@ from fsrepro.reading.context import (
     quoted,
     tidy,
 )
+from fsrepro.reading.spellings import parse_plain_numbers
 
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt):?")
 
@@ -114,12 +115,15 @@ def _from_text(cells: Cells, context: Context) -> pd.DataFrame:
         free = (place for place, name in enumerate(names) if name not in nominal)
         return {mark for place in free if (mark := column(place).proven_decimal_mark())}
 
-    table = pd.DataFrame(
-        {
-            name: column(place).nominal() if name in nominal else column(place).typed(marks_in_file)
-            for place, name in enumerate(names)
-        }
-    )
+    plain = context.sep in (",", None) and context.decimal != "," and not context.missing
+
+    def typed(place: int) -> pd.Series | np.ndarray:
+        if names[place] in nominal:
+            return column(place).nominal()
+        numbers = parse_plain_numbers(cells.text[:, place].tolist()) if plain else None
+        return column(place).typed(marks_in_file) if numbers is None else narrowed(numbers)
+
+    table = pd.DataFrame({name: typed(place) for place, name in enumerate(names)})
     if (void := table.isna().all(axis=1)).any():
         context.doubts.append(
             f"{void.sum()} row(s) hold only gaps, from {context.unit} {cells.lines[void][0]} on."

@@ -13,6 +13,7 @@ def _number_pattern(mark: str, thousands: str) -> re.Pattern[str]:
 
 
 _NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
+_PLAIN_NUMBERS = re.compile(r"(?:(?:-?(?:0|[1-9][0-9]{0,14}+)(?:\.[0-9]++)?(?:e-[0-9]+)?)?\0)++")
 _TO_PYTHON = {".": str.maketrans("−", "-", ", '’"), ",": str.maketrans("−,", "-.", ". '’")}
 _WITH_UNIT = re.compile(r"([-+−]?)([$€£¥₹]?) ?([-+−]?[\d.,' ]*\d)( ?[%$€£]| [^\W\d]\S*|)")
 
@@ -27,10 +28,24 @@ _UNMISTAKABLE_DATE = re.compile(
 )
 
 
+def parse_plain_numbers(texts: list[str]) -> np.ndarray | None:
+    """Quickly read a column as programs write it, with points and empty gaps, or return None."""
+    if not _PLAIN_NUMBERS.fullmatch("\0".join(texts) + "\0"):
+        return None
+    return np.array([text or "nan" for text in texts], dtype=float)
+
+
 def parse_numbers(texts: list[str], mark: str) -> np.ndarray:
     """Read texts whose decimal mark is `mark`, with or without marks between thousands."""
     is_number, to_python = _NUMBER[mark].fullmatch, _TO_PYTHON[mark]
     return np.array([float(t.translate(to_python)) if is_number(t) else np.nan for t in texts])
+
+
+def mixed_units(texts: list[str]) -> list[str]:
+    """The units in a column of quantities that has more than one."""
+    found = [_WITH_UNIT.fullmatch(text) for text in texts if text]
+    units = sorted({(match[2] + match[4]).strip() for match in found if match})
+    return units if all(found) and 1 < len(units) < len(found) / 2 else []
 
 
 def without_unit(texts: list[str]) -> tuple[list[str], str]:

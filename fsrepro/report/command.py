@@ -126,5 +126,5 @@ def _run_notebook(parameters: dict[str, Any], out: Path, jobs: int | None) -> st
         out.mkdir(parents=True, exist_ok=True)
         for name in (PAGE, NOTEBOOK, COLUMNS):
             Path(scratch, name).replace(out / name)
-    (answer,) = (cell for cell in notebook.cells if "answer" in cell.metadata.get("tags", ()))
-    return "".join(output.text for output in answer.outputs if output.get("name") == "stdout")
+    answer = notebook.cells[-1].outputs
+    return "".join(output.text for output in answer if output.get("name") == "stdout")

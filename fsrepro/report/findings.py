@@ -128,7 +128,7 @@ class Findings:
             cautions.append(f"Column {flag.column!r} {found}: {flag.evidence}. {advice}")
         flagged = {flag.column for flag in self.problem.flags}
         for name, column in self.problem.X.select_dtypes("category").items():
-            if name in kept - flagged and column.nunique() > max(20, len(column) / 50):
+            if name in kept - flagged and column.nunique() > max(30, len(column) / 50):
                 cautions.append(
                     f"Column {name!r} has {column.nunique():,} categories. If they name people or "
                     "cases that will be new next time, make it the `group`."
