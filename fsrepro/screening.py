@@ -19,7 +19,7 @@ _FOLDS = 10
 # In binomial standard deviations. Rows of a level predict each other, which doubles the
 # variance, so this is about three true ones.
 _BEYOND_CHANCE = 4.0
-_IDENTIFIER_NAME = re.compile(
+IDENTIFIER_NAME = re.compile(
     r"(?i:(^|[\W_])(id|key)$|^id[\W_]|^(index|idx|row([\W_]?(no|num|number))?|unnamed: \d+)$)"
     r"|[a-z]I[dD]$"
 )
@@ -68,7 +68,7 @@ def _identifiers(table: Table, names: pd.Index) -> list[int]:
     # Distinct whole numbers may be real measurements, so their name has to agree.
     whole = (table.low % 1 == 0) & (table.high - table.low >= table.n_rows - 1) & ~table.nominal
     for position in np.flatnonzero(whole).tolist():
-        if _IDENTIFIER_NAME.search(str(names[position])):
+        if IDENTIFIER_NAME.search(str(names[position])):
             column = table.values[:, position]
             if not (column % 1).any() and len(pd.unique(column)) == table.n_rows:
                 found.append(position)

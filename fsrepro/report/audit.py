@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 from fsrepro.evaluation.selector_cv import fair_folds, sample_rows
 from fsrepro.measures.information import Information
 from fsrepro.measures.ties import best_first
-from fsrepro.screening import _IDENTIFIER_NAME, IDENTIFIER, screen
+from fsrepro.screening import IDENTIFIER, IDENTIFIER_NAME, screen
 from fsrepro.table import Table, encode_table
 
 LEAK = 0.98  # The balanced accuracy from which one column is too good to be true.
@@ -66,7 +66,7 @@ def _identifies(name: str, column: pd.Series, *, distinct_text: bool) -> str:
         dense = values.max() - values.min() < 1.25 * len(values)
         if dense or (values.is_monotonic_increasing and values.diff().median() == 1):
             return "it numbers the rows"
-    if _IDENTIFIER_NAME.search(name) and distinct > max(10, len(values) / 50):
+    if IDENTIFIER_NAME.search(name) and distinct > max(10, len(values) / 50):
         return f"it is named like one, and has {distinct:,} different values"
     return ""
 
