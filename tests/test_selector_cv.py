@@ -12,8 +12,8 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from fsrepro import CFS, MRMR, FisherScore, SelectorCV, load_dataset
-from fsrepro.evaluation import reasons
-from fsrepro.evaluation.selector_cv import default_judge, fair_folds, sample_rows
+from fsrepro.evaluation import default_classifier, reasons
+from fsrepro.evaluation.selector_cv import fair_folds, sample_rows
 
 TREE = DecisionTreeClassifier(max_depth=3, random_state=0)
 
@@ -138,7 +138,7 @@ def test_the_judge_does_not_overlook_a_rare_class():
     rng = np.random.default_rng(0)
     y = rng.random(8000) < 0.04
     X = rng.normal(0.75 * y[:, None], size=(8000, 4))
-    guesses = default_judge(0).fit(X[:3000], y[:3000]).predict(X[3000:])
+    guesses = default_classifier(0).fit(X[:3000], y[:3000]).predict(X[3000:])
     # The classes are 1.5 standard deviations apart, so nothing can beat Φ(0.75) = 0.773.
     assert balanced_accuracy_score(y[3000:], guesses) > 0.73
 

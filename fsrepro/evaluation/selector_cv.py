@@ -10,6 +10,7 @@ from sklearn.base import clone
 from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
+from fsrepro.evaluation.classifiers import default_classifier
 from fsrepro.evaluation.engine import evaluate
 from fsrepro.evaluation.folds import Split, make_folds
 from fsrepro.evaluation.preparation import Preparation
@@ -131,7 +132,7 @@ class SelectorCV(TableSelector):
             candidates,
             X,
             labels if plain_labels else np.asarray(y),
-            classifiers={"judge": default_judge(seed) if own_judge else self.estimator},
+            classifiers={"judge": default_classifier(seed) if own_judge else self.estimator},
             cv=self._folds(X, labels, groups, seed),
             sizes=self._sizes(int(forced.sum()), int(np.sum(tiers < 2))),
             preparation=FOR_FOREST if own_judge else Preparation("standard", one_hot=True),
@@ -236,13 +237,6 @@ class SelectorCV(TableSelector):
         m = self.n_features_in_
         self.frequency_ = np.bincount(np.concatenate(subsets), minlength=m) / len(subsets)
         self.stability_ = stability(subsets, m)
-
-
-def default_judge(random_state: int) -> Any:
-    """Return the forest that scores subsets when the user names no classifier."""
-    from fsrepro.evaluation.judge import PriorFreeTrees  # Slow to import, and often not needed.
-
-    return PriorFreeTrees(n_estimators=50, min_samples_leaf=3, random_state=random_state)
 
 
 def fair_folds(labels: np.ndarray, groups: Any, seed: int) -> list[Split]:

@@ -1,6 +1,7 @@
 """The notebooks that `fsrepro reproduce` knows, and the parameters that they take."""
 
 import ast
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -52,7 +53,7 @@ def find_notebooks(names: Iterable[str] = (), root: Path | None = None) -> list[
     paths = [p for p in root.glob("*/*.ipynb") if not p.parent.name.startswith(".")]
     order = {paper: place for place, paper in enumerate(PAPERS)}
     paths.sort(key=lambda path: (order.get(path.parent.name, len(order)), path))
-    paths += root.glob(f"{INDEX}.ipynb")
+    paths += sorted(root.glob("[!.]*.ipynb"), key=lambda path: (path.stem == INDEX, path))
     known = [Notebook(p.relative_to(root).with_suffix("").as_posix(), p) for p in paths]
     wanted = set()
     for name in names:
@@ -68,7 +69,7 @@ def find_notebooks(names: Iterable[str] = (), root: Path | None = None) -> list[
 
 
 def _spellings(name: str) -> set[str]:
-    return {name, name.partition("/")[0], name.partition("_")[0]}
+    return {name, name.partition("/")[0], re.sub(r"(?<=\d)_.*", "", name)}
 
 
 def _hint(word: str, choices: Iterable[str]) -> str:

@@ -11,7 +11,7 @@ from fsrepro.papers.frmrrp.protocol import (
     splits,
 )
 from fsrepro.papers.frmrrp.subsets import all_subsets, fitnesses
-from fsrepro.papers.sfsdfc import by_dataset
+from fsrepro.papers.summaries import by_dataset
 
 __all__ = [
     "ALL_FEATURES",

@@ -8,7 +8,8 @@ from fsrepro.papers.sfsdfc.printed import (
     misranked,
     readable,
 )
-from fsrepro.papers.sfsdfc.protocol import ALL_FEATURES, by_dataset, cross_validate
+from fsrepro.papers.sfsdfc.protocol import ALL_FEATURES, cross_validate
+from fsrepro.papers.summaries import by_dataset
 
 __all__ = [
     "ALL_FEATURES",

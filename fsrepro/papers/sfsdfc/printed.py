@@ -4,7 +4,8 @@ import pandas as pd
 
 from fsrepro.evaluation import rank_rows
 from fsrepro.export import as_text, fixed
-from fsrepro.papers.sfsdfc.protocol import ALL_FEATURES, by_dataset
+from fsrepro.papers.sfsdfc.protocol import ALL_FEATURES
+from fsrepro.papers.summaries import by_dataset
 from fsrepro.verdicts import Claim
 
 METHODS = ["MRMR", "CFS", "ReliefF", "RFS", "Zhang et al.", "SFSDFC"]

@@ -54,9 +54,3 @@ def cross_validate(
         order = [*selectors, *controls, ALL_FEATURES]
         results[name] = by_repeat[["accuracy", "size"]].mean().loc[order]
     return pd.concat(results, names=["dataset"]).reset_index()
-
-
-def by_dataset(results: pd.DataFrame, value: str = "accuracy", how: str = "mean") -> pd.DataFrame:
-    """Summarise the repeats as a table of datasets by methods, both in their original order."""
-    table = results.groupby(["dataset", "method"])[value].agg(how).unstack()
-    return table.loc[results.dataset.unique(), results.method.unique()].rename_axis(columns=None)
