@@ -3,7 +3,8 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
 from joblib import cpu_count
 
@@ -48,8 +49,23 @@ def thread_map(
             yield running.popleft().result()
 
 
+@contextmanager
+def thread_team(n_jobs: int | None) -> Iterator[Callable[[Callable[[Any], Any], Sequence], None]]:
+    """Lend a function like `thread_each` whose threads last, for many short rounds of work."""
+    if worker_count(n_jobs) == 1:
+        yield lambda function, pieces: _drain(map(function, pieces))
+        return
+    with ThreadPoolExecutor(worker_count(n_jobs)) as pool:
+        yield lambda f, pieces: _drain((pool.map if len(pieces) > 1 else map)(f, pieces))
+
+
 def thread_each(
     function: Callable[[Piece], object], pieces: Sequence[Piece], n_jobs: int | None
 ) -> None:
     """Call `function` on each piece for its effect."""
-    deque(thread_map(function, pieces, n_jobs), maxlen=0)
+    with thread_team(n_jobs) as run:
+        run(function, pieces)
+
+
+def _drain(results: Iterator[Any]) -> None:
+    deque(results, maxlen=0)

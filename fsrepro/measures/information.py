@@ -1,14 +1,16 @@
 """Entropy and mutual information of binned columns, in bits, by counting."""
 
+from functools import partial
+
 import numpy as np
 
 from fsrepro.jit import kernel
 from fsrepro.measures.binning import bin_columns
 from fsrepro.measures.ties import TOLERANCE, first_best
 from fsrepro.table import Table
-from fsrepro.threads import spans, thread_each
+from fsrepro.threads import spans, thread_each, thread_team
 
-_CELLS_PER_PIECE = 8_000_000
+_CELLS_PER_PIECE = 1_000_000
 
 
 class Information:
@@ -33,14 +35,14 @@ class Information:
         k_log_k = (k_log_k * scale).astype(np.int64)
         self._bit = scale * n_rows
         self._counted = (codes, n_levels, k_log_k)
-        self._piece_size = _CELLS_PER_PIECE // (n_rows + 100)
+        self._piece_size = _CELLS_PER_PIECE // (n_rows + 100)  # A pair also has cells to sum.
 
         self._own, joint = np.empty((2, self.n_columns), dtype=np.int64)
         thread_each(
             lambda span: _count_with_labels(
                 codes[span], n_levels[span], k_log_k, labels, self._own[span], joint[span]
             ),
-            spans(self.n_columns, self._piece_size),
+            spans(self.n_columns, max(4, self._piece_size)),
             n_jobs,
         )
         class_own = k_log_k[-1] - k_log_k[np.bincount(labels)].sum()
@@ -79,19 +81,19 @@ class Information:
         state = (relevance, redundancy, n_counted, closest, closest_bits, scores)
         pieces = spans(m, self._piece_size)
 
-        def catch_up(step: int, span: slice, to_beat: float) -> None:
+        def catch_up(step: int, to_beat: float, span: slice) -> None:
             _catch_up(
                 *self._counted, self._own, self._bit, picks[:step], penalties[step],
                 span.start, span.stop, to_beat, TOLERANCE * 10, *state,
             )  # fmt: skip
 
-        for step, penalty in enumerate(penalties):
-            favourite = int(np.argmax(relevance - penalty * redundancy))
-            catch_up(step, slice(favourite, favourite + 1), -np.inf)
-            to_beat = scores[favourite]
-            thread_each(lambda s, t=step, b=to_beat: catch_up(t, s, b), pieces, self.n_jobs)  # type: ignore[misc]
-            picks[step] = first_best(scores)
-            relevance[picks[step]] = -np.inf
+        with thread_team(self.n_jobs) as run:
+            for step, penalty in enumerate(penalties):
+                favourite = int(np.argmax(relevance - penalty * redundancy))
+                catch_up(step, -np.inf, slice(favourite, favourite + 1))
+                run(partial(catch_up, step, scores[favourite]), pieces)
+                picks[step] = first_best(scores)
+                relevance[picks[step]] = -np.inf
         return picks, closest, closest_bits
 
 

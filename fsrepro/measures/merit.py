@@ -3,7 +3,6 @@
 import heapq
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
@@ -57,7 +56,6 @@ def greedy_search(relevance: np.ndarray, row: CorrelationRow, size: int) -> Subs
 
 def best_first_search(relevance: np.ndarray, row: CorrelationRow, patience: int = 5) -> Subset:
     """Extend the most promising subset met so far, until `patience` in a row bring no gain."""
-    row = cache(row)
     # One entry per expanded subset, for its best extension not yet tried.
     queue: list[tuple[float, int, int, Subset, np.ndarray]] = []
     seen: set[frozenset[int]] = set()

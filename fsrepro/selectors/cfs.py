@@ -9,6 +9,8 @@ from fsrepro.measures.merit import best_first_search, greedy_search
 from fsrepro.selectors.base import GreedyRanker
 from fsrepro.table import Table
 
+_MOST_HELD = 10_000_000  # Correlations between columns.
+
 
 class CFS(GreedyRanker):
     """Correlation-based feature selection (Hall, 1999), on symmetric uncertainty.
@@ -37,8 +39,19 @@ class CFS(GreedyRanker):
         relevance = 2 * information.relevance / (information.entropy + information.class_entropy)
         every = np.arange(table.n_columns)
 
+        rows: dict[int, np.ndarray] = {}
+
         def row(column: int) -> np.ndarray:
-            return information.uncertainty(every[column : column + 1], every)[0]
+            if (
+                column not in rows
+            ):  # The matrix is symmetric, so earlier rows hold part of this one.
+                found, unknown = np.empty(table.n_columns), np.delete(every, list(rows))
+                found[list(rows)] = [earlier[column] for earlier in rows.values()]
+                found[unknown] = information.uncertainty(every[column : column + 1], unknown)[0]
+                if len(rows) * table.n_columns > _MOST_HELD:
+                    return found
+                rows[column] = found
+            return rows[column]
 
         if self.n_features_to_select is None:
             subset = best_first_search(relevance, row)
