@@ -29,7 +29,7 @@ def build_site(root: Path, out: Path) -> None:
     tour = [n.path for n in find_notebooks(root=root / "notebooks") if n.name != INDEX]
     sources = [
         *tour,
-        *root.glob("notebooks/*.ipynb"),
+        *root.glob(f"notebooks/{INDEX}.ipynb"),
         *root.glob("*.md"),
         *root.glob("docs/**/*.md"),
     ]
