@@ -88,6 +88,7 @@ def test_it_finds_an_xor_among_200_noise_columns():
     selector = SelectorCV(cv=2).fit(X, X[:, 70] ^ X[:, 140])
     assert selector.get_support(indices=True).tolist() == [70, 140]
     assert selector.method_ == "ReliefF"
+    assert (selector.explain()["why"] == reasons.NO_LINK).sum() == 200
 
 
 def test_a_copy_waits_until_last(planted):

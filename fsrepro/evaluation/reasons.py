@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import chi2
+from scipy.stats import chi2, false_discovery_control
 
 from fsrepro.measures.binning import bin_columns
 from fsrepro.measures.design import Association
@@ -13,7 +13,7 @@ from fsrepro.threads import spans
 
 REDUNDANT = 0.8  # The association from which one column is said to repeat another.
 _COPY = 0.98
-_SIGNIFICANCE = 0.01
+_FALSE_DISCOVERIES = 0.02
 _MOST_PRODUCTS = 2e10  # Rows × columns², past which copies are left to the methods.
 NO_LINK = "no clear link with the class"
 ADDS_LITTLE = "linked to the class, but adds little to the kept columns"
@@ -59,7 +59,8 @@ def _linked(table: Table, labels: np.ndarray) -> np.ndarray:
     """Which columns pass a G-test of independence from the class, in five bins."""
     statistic = 2 * np.log(2) * table.n_rows * Information(table, labels, n_bins=5).relevance
     freedom = np.maximum(bin_columns(table, 5, "quantile")[1].astype(int) - 1, 1) * labels.max()
-    return chi2.sf(statistic, freedom) < _SIGNIFICANCE
+    # Among thousands of noise columns, dozens would pass a test of their own.
+    return false_discovery_control(chi2.sf(statistic, freedom)) < _FALSE_DISCOVERIES
 
 
 def _repeats(table: Table, kept: np.ndarray) -> dict[int, tuple[int, float]]:

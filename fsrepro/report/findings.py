@@ -91,7 +91,9 @@ class Findings:
         index = self.selector.stability_
         if pd.isna(index):
             return "Every column was kept in every fold."
-        if index >= 0.75:
+        if not self.beats_guessing:
+            words = "no better than guessing, however often it recurs"
+        elif index >= 0.75:
             words = "steady: other samples of rows give much the same columns"
         elif index >= 0.4:
             words = "fairly steady: other samples of rows swap some of the columns"
