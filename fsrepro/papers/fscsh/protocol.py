@@ -86,12 +86,16 @@ def held_out(
     sizes: Sequence[int],
     repeats: int,
     seed: int,
+    all_columns: bool = True,
 ) -> pd.DataFrame:
     """Rank and train on 80% and test on the rest, anew in each repeat: the "20% test" figures.
 
-    The result is shaped like `ten_fold`'s, with two controls that the paper lacks.
+    The result is shaped like `ten_fold`'s, with controls that the paper lacks: random columns and,
+    unless `all_columns` is False, the whole table.
     """
-    selectors = {**selectors, RANDOM: RandomSubset(seed), ALL_COLUMNS: None}
+    selectors = {**selectors, RANDOM: RandomSubset(seed)}
+    if all_columns:
+        selectors[ALL_COLUMNS] = None
     scores = evaluate(
         selectors, X, y, classifiers=models, cv=_splits(repeats, seed), sizes=sizes, n_jobs=-1
     )
