@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 
 from fsrepro import FSCSH, load_dataset
@@ -76,3 +77,14 @@ def test_printed_table_7_has_the_lead_that_the_text_describes():
     table = load_published("fscsh/table07", index_col=[0, 1, 2])
     behind = table.index[table["FS-CSH"] < table.max(axis=1)]
     assert behind.tolist() == [("10-fold", "DT", 15), ("10-fold", "DT", 16)]
+
+
+@pytest.mark.parametrize("name", ["pima", "wdbc"])
+def test_logistic_regression_is_liblinears_optimum(name):
+    X, y = load_dataset(name)
+    ours = fscsh.classifiers("LR")["LR"].fit(X, y)
+    theirs = LogisticRegression(solver="liblinear", tol=1e-12, max_iter=10_000).fit(X, y)
+    assert_allclose(
+        [*ours.coef_, ours.intercept_], [*theirs.coef_[0], *theirs.intercept_], atol=1e-3
+    )
+    assert_array_equal(ours.predict(X), theirs.predict(X))

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
-from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import RepeatedStratifiedKFold, StratifiedShuffleSplit
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from fsrepro import FSCSH, MIFS, FisherScore, LaplacianScore, ReliefF
 from fsrepro.evaluation import ALL_COLUMNS, RANDOM, RandomSubset, StableKNN, cached, evaluate
+from fsrepro.papers.fscsh.logistic import ConvergedLogistic
 
 TEST_SHARE = 0.2
 N_FOLDS = 10
@@ -26,7 +26,7 @@ def rivals() -> dict[str, Any]:
 def classifiers(*names: str) -> dict[str, Any]:
     """Some of "LR", "K-NN", "DT" and "SVM", with the paper's settings."""
     known = {
-        "LR": LogisticRegression(solver="liblinear", random_state=0),
+        "LR": ConvergedLogistic(),
         "K-NN": StableKNN(n_neighbors=5),
         "DT": DecisionTreeClassifier(random_state=0),
         "SVM": SVC(),
@@ -86,16 +86,12 @@ def held_out(
     sizes: Sequence[int],
     repeats: int,
     seed: int,
-    all_columns: bool = True,
 ) -> pd.DataFrame:
     """Rank and train on 80% and test on the rest, anew in each repeat: the "20% test" figures.
 
-    The result is shaped like `ten_fold`'s, with controls that the paper lacks: random columns and,
-    unless `all_columns` is False, the whole table.
+    The result is shaped like `ten_fold`'s, with two controls that the paper lacks.
     """
-    selectors = {**selectors, RANDOM: RandomSubset(seed)}
-    if all_columns:
-        selectors[ALL_COLUMNS] = None
+    selectors = {**selectors, RANDOM: RandomSubset(seed), ALL_COLUMNS: None}
     scores = evaluate(
         selectors, X, y, classifiers=models, cv=_splits(repeats, seed), sizes=sizes, n_jobs=-1
     )
