@@ -20,12 +20,12 @@ SVM = SVC(gamma="auto")
 STANDARDISED = Preparation("standard", snap=True)
 
 
-def dataset_names(wanted: Iterable[str] = ()) -> list[str]:
-    """The paper's datasets in the order of its Table 4: those `wanted`, or else all 21."""
+def dataset_names(wanted: Iterable[str] = ("all",)) -> list[str]:
+    """The `wanted` datasets in the order of the paper's Table 4; "all" stands for the 21."""
     known, wanted = load_published("frmrrp/table04").index.tolist(), set(wanted)
-    if unknown := sorted(wanted.difference(known)):
-        raise ValueError(f"The paper does not use {unknown}. It uses {', '.join(known)}.")
-    return [name for name in known if name in wanted or not wanted]
+    if not wanted or not wanted <= {*known, "all"}:
+        raise ValueError(f'Choose "all" or some of {", ".join(known)}; not {sorted(wanted)}.')
+    return [name for name in known if wanted & {name, "all"}]
 
 
 def load(name: str) -> tuple[pd.DataFrame, pd.Series]:
