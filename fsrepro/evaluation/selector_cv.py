@@ -26,7 +26,7 @@ from fsrepro.selectors.rfs import RFS
 from fsrepro.table import Table, as_table_like, column_mask, column_names, encode_table
 
 FOR_FOREST = Preparation("rank", one_hot=True)
-_LARGEST_SIZE = 256  # Past this, the only size tried is "all".
+_LARGEST_SIZE = 256  # Past this, sizes double, and a greedy method ranks by relevance alone.
 _NOISY_BELOW_ROWS = 2000  # Smaller tables are split twice over.
 _ROWS_SPARED = 100  # Sampling leaves each class at least this many.
 
@@ -197,7 +197,8 @@ class SelectorCV(TableSelector):
             most = min(most, self.max_features)
         free = most - n_forced
         steps = np.geomspace(6, np.clip(free, 6, _LARGEST_SIZE), 7).round()
-        sizes = n_forced + np.array([*range(6), *steps, free], dtype=int)
+        doubled = _LARGEST_SIZE * 2 ** np.arange(1, int(free // _LARGEST_SIZE).bit_length())
+        sizes = n_forced + np.array([*range(6), *steps, *doubled, free], dtype=int)
         return np.unique(sizes.clip(1, most)).tolist()
 
     def _folds(self, X: Any, labels: np.ndarray, groups: Any, seed: int) -> list[Split]:
