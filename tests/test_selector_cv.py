@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from joblib import parallel_config
 from sklearn.base import clone
+from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
@@ -142,6 +143,20 @@ def test_the_judge_does_not_overlook_a_rare_class():
     guesses = default_classifier(0).fit(X[:3000], y[:3000]).predict(X[3000:])
     # The classes are 1.5 standard deviations apart, so nothing can beat Φ(0.75) = 0.773.
     assert balanced_accuracy_score(y[3000:], guesses) > 0.73
+
+
+@pytest.mark.parametrize("n_rows", [600, 3000])  # Each size is grown by another kind of tree.
+def test_the_judge_votes_as_scikit_learns_forest_does(n_rows):
+    rng = np.random.default_rng(n_rows)
+    y = rng.choice(3, n_rows, p=[0.6, 0.3, 0.1])
+    X, unseen = rng.normal(y[:, None] * [1, 0.5, 0, 0]), rng.normal(size=(300, 4))
+    names = np.array(["a", "b", "c"])[y]
+    forest = ExtraTreesClassifier(200, min_samples_leaf=3, random_state=0).fit(X, names)
+    votes = forest.predict_proba(unseen) / (np.bincount(y) + 5)
+    judges = [default_classifier(seed).fit(X, names) for seed in range(4)]
+    ours = np.mean([judge.predict_proba(unseen) for judge in judges], axis=0)
+    assert np.abs(ours - votes / votes.sum(axis=1, keepdims=True)).mean() < 0.025
+    assert judges[0].classes_.tolist() == ["a", "b", "c"]
 
 
 def test_folds_suit_tiny_classes_and_few_groups():

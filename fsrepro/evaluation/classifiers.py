@@ -15,7 +15,7 @@ def default_classifier(random_state: int | None = 0) -> Any:
     """Return a quick forest that sees interactions, ignores scale and weighs classes equally."""
     from fsrepro.evaluation.forest import PriorFreeTrees  # Slow to import, and often not needed.
 
-    return PriorFreeTrees(n_estimators=50, min_samples_leaf=3, random_state=random_state)
+    return PriorFreeTrees(random_state)
 
 
 class StableKNN(ClassifierMixin, BaseEstimator):
