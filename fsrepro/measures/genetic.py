@@ -101,20 +101,21 @@ def _breed(
         edge += max(scores[i] - floor, 0.0) + 1e-12
         wheel[i] = edge
 
+    # Each child takes the genes before its cut from one parent, and the rest from the other.
+    heads, tails, cuts = np.empty((3, size + 1), np.uint32)
     child, ties_left = 0, n_elite - n_above
     for i in range(size):
         if scores[i] > bar or (scores[i] == bar and ties_left > 0):
             ties_left -= scores[i] == bar
-            _splice(parents[i], parents[i], 0, children[child])
+            heads[child], tails[child], cuts[child] = i, i, 0
             child += 1
+    _spin(wheel, spins[n_elite::2].flatten(), heads[n_elite:])
     for child in range(n_elite, size, 2):
-        mother = parents[_spin(wheel, spins[child, 0])]
-        father = parents[_spin(wheel, spins[child, 1])]
+        tails[child], tails[child + 1] = heads[child + 1], heads[child]
         chance = spins[child - 1, 0]  # Below `crossover`, it is uniform and also places the cut.
-        cut = 1 + int(chance / crossover * (n_genes - 1)) if chance < crossover else 0
-        _splice(mother, father, cut, children[child])
-        if child + 1 < size:
-            _splice(father, mother, cut, children[child + 1])
+        cut = 1 + int(min(chance / crossover, 1.0) * (n_genes - 1))
+        cuts[child] = cuts[child + 1] = cut * (chance < crossover)
+    _splice(parents, heads, tails, cuts, children)
 
     bits, position = children.reshape(-1), n_elite * n_genes - 1
     for draw in draws:
@@ -125,16 +126,25 @@ def _breed(
 
 
 @kernel
-def _spin(wheel: np.ndarray, draw: float) -> int:
-    target, low, width = draw * wheel[-1], 0, len(wheel)
-    while width > 1:  # Bisection without a branch to mispredict.
-        half = width // 2
-        low += half * (wheel[np.uint64(low + half - 1)] <= target)
+def _spin(wheel: np.ndarray, draws: np.ndarray, slots: np.ndarray) -> None:
+    """Bisect for all the draws in step, so that none waits for memory or a mispredicted branch."""
+    slots[:] = 0
+    width, whole = len(wheel), wheel[-1]
+    while width > 1:
+        half = np.uint32(width // 2)
+        for i in range(len(draws)):
+            slots[i] += half * (wheel[np.uint64(slots[i] + half) - np.uint64(1)] <= draws[i] * whole)
         width -= half
-    return low
 
 
 @kernel
-def _splice(head: np.ndarray, tail: np.ndarray, cut: int, out: np.ndarray) -> None:
-    for gene in range(len(out)):
-        out[gene] = (head[gene] & (gene < cut)) | (tail[gene] & (gene >= cut))
+def _splice(
+    parents: np.ndarray, heads: np.ndarray, tails: np.ndarray, cuts: np.ndarray, out: np.ndarray
+) -> None:
+    n_genes = parents.shape[1]
+    before = np.arange(2 * n_genes) < n_genes  # A window on this masks the genes before any cut.
+    for child in range(len(out)):
+        head, tail, start = heads[child], tails[child], np.uint64(n_genes - cuts[child])
+        for gene in range(n_genes):
+            early = before[start + np.uint64(gene)]
+            out[child, gene] = (parents[head, gene] & early) | (parents[tail, gene] & ~early)
