@@ -90,7 +90,11 @@ class Table:
 
     def columns(self, which: slice | np.ndarray) -> np.ndarray:
         """A fresh (columns, rows) copy of some columns, gaps included."""
-        return np.array(self.values[:, which].T, order="C")
+        source = self.values[:, which].T
+        copy = np.empty(source.shape)
+        for rows in spans(self.n_rows, 2048):  # Each run of rows stays in cache for all columns.
+            copy[:, rows] = source[:, rows]
+        return copy
 
     def scaled(self, rows: slice = slice(None), columns: slice = slice(None)) -> np.ndarray:
         """A fresh (rows, columns) block: numbers filled and scaled to [0, 1], codes as they are."""
@@ -171,12 +175,11 @@ def encode_table(X: Any, categorical_features: Any = None) -> Table:
     if plain.all():
         values = np.asarray(X, dtype=float)
     else:
-        frame = pd.DataFrame(X, copy=False)
+        frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X, copy=False)
         values = np.empty(X.shape, order="F")
         values[:, plain] = frame.iloc[:, plain].to_numpy(dtype=float)
-        others = np.flatnonzero(~plain)
-        for position, (_, column) in zip(others, frame.iloc[:, others].items(), strict=True):
-            numbers = None
+        for position in np.flatnonzero(~plain).tolist():
+            column, numbers = frame.iloc[:, position], None
             if not nominal[position]:
                 numbers = _as_numbers(column, eager=categorical_features is not None)
             nominal[position] = numbers is None
@@ -213,13 +216,12 @@ def _as_numbers(column: pd.Series, *, eager: bool) -> np.ndarray | None:
 
 def _level_codes(column: pd.Series) -> np.ndarray:
     try:
-        codes = pd.factorize(column.array)[0]
+        return pd.factorize(column.values, use_na_sentinel=False)[0]
     except TypeError as error:
         raise TypeError(
             f"Column {column.name!r} holds lists, dicts or the like ({error}). "
             "Each cell must be a single number, text or date."
         ) from error
-    return pd.factorize(codes)[0] if codes.min() < 0 else codes  # None and NaN are one level.
 
 
 def column_mask(declared: Any, names: pd.Index, option: str) -> np.ndarray:

@@ -63,6 +63,9 @@ def thread_each(
     function: Callable[[Piece], object], pieces: Sequence[Piece], n_jobs: int | None
 ) -> None:
     """Call `function` on each piece for its effect."""
+    if len(pieces) == 1:
+        function(pieces[0])
+        return
     with thread_team(n_jobs) as run:
         run(function, pieces)
 

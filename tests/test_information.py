@@ -43,7 +43,9 @@ def test_a_value_on_an_edge_goes_up_in_any_unit():
     assert [bins(column * unit, "uniform")[-1] for unit in (1, 3, 100, 0.07)] == [8] * 4
 
 
-@pytest.mark.parametrize(("n_rows", "n_values"), [(50, 4), (777, 9), (5000, 3), (5000, 120)])
+@pytest.mark.parametrize(
+    ("n_rows", "n_values"), [(50, 4), (777, 9), (5000, 3), (5000, 14), (5000, 120)]
+)
 def test_information_matches_scikit_learn(n_rows, n_values):
     rng = np.random.default_rng(0)
     X = rng.integers(n_values, size=(n_rows, 4)) // [1, 1, 2, 1]
@@ -66,6 +68,12 @@ def test_lazy_searches_match_the_exhaustive_ones(seed, monkeypatch):
     cfs = fs.CFS().fit(X, y)
     assert cfs.get_support(indices=True).tolist() == naive.cfs_best_first(X, y)
     assert cfs.merit_ == pytest.approx(naive.cfs_merit(X, y, naive.cfs_best_first(X, y)))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_long_columns_counted_two_at_a_time_give_the_same_picks(seed):
+    X, y, _ = related_table(seed, n_rows=2500, n_columns=11, n_nominal=11)
+    assert picks(fs.MRMR(n_features_to_select=6).fit(X, y), 6) == naive.mrmr(X, y, 6)
 
 
 def test_wdbc_agrees_with_other_implementations():

@@ -28,6 +28,10 @@ nan = np.nan
         ([True, False, True], True, [0, 1, 0]),
         (pd.array([True, None, False], dtype="boolean"), True, [0, 1, 2]),
         (pd.Categorical([5, 2, 5], categories=[1, 2, 5]), True, [0, 1, 0]),
+        (pd.Categorical([None, 5, 2], categories=[2, 5]), True, [0, 1, 2]),
+        (pd.array([None, "b", "a"], dtype="string[pyarrow]"), True, [0, 1, 2]),
+        (pd.array(["b", None, "a"], dtype="string[python]"), True, [0, 1, 2]),
+        (pd.Series([pd.NA, "a", pd.NaT], dtype=object), True, [0, 1, 0]),
     ],
 )
 def test_each_kind_of_column(column, nominal, encoded):

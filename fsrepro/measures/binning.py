@@ -33,15 +33,8 @@ def bin_columns(
                 _bin(columns, head, int(n_bins), uniform, *facts, codes[span])
                 return
         for part in spans(len(columns), CACHE_CELLS // table.n_rows):
-            some = (fact[part] for fact in facts)
-            _bin(
-                columns[part],
-                np.sort(columns[part]),
-                int(n_bins),
-                uniform,
-                *some,
-                codes[span][part],
-            )
+            ordered, some = np.sort(columns[part]), (fact[part] for fact in facts)
+            _bin(columns[part], ordered, int(n_bins), uniform, *some, codes[span][part])
 
     thread_each(bin_block, table.column_spans(), n_jobs)
     return codes, n_levels
@@ -101,15 +94,23 @@ def _quantile_edges(
         for b in range(1, n_bins):
             edges[b - 1] = rising[(2 * b * n + n_bins - 1) // (2 * n_bins)]
         return n_bins - 1
+    if n_distinct <= n_bins:
+        at = 0
+        for d in range(n_distinct - 1):  # Leap over each run of equal values.
+            value, leap = rising[at], n
+            while leap:
+                if at + leap < n and rising[at + leap] == value:
+                    at += leap
+                else:
+                    leap //= 2
+            at += 1
+            edges[d] = rising[at]
+        return n_distinct - 1
     d = 0
     for i in range(1, n):  # ends[d]: rows up to and including the d-th distinct value.
         ends[np.uint64(d)] = i
         d += rising[np.uint64(i)] != rising[np.uint64(i - 1)]
     ends[d] = n
-    if n_distinct <= n_bins:
-        for d in range(n_distinct - 1):
-            edges[d] = rising[ends[d]]
-        return n_distinct - 1
 
     # Equal shares of the rows, where no value counts for more than one full bin (`rows / bins`).
     # A heavy value then fills its own bin, and leaves the other bins to the rest.

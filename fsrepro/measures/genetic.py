@@ -133,7 +133,9 @@ def _spin(wheel: np.ndarray, draws: np.ndarray, slots: np.ndarray) -> None:
     while width > 1:
         half = np.uint32(width // 2)
         for i in range(len(draws)):
-            slots[i] += half * (wheel[np.uint64(slots[i] + half) - np.uint64(1)] <= draws[i] * whole)
+            slots[i] += half * (
+                wheel[np.uint64(slots[i] + half) - np.uint64(1)] <= draws[i] * whole
+            )
         width -= half
 
 

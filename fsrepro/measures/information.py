@@ -11,6 +11,7 @@ from fsrepro.table import Table
 from fsrepro.threads import spans, thread_each, thread_team
 
 _CELLS_PER_PIECE = 1_000_000
+_NEIGHBOURS = 8  # Columns that catch up together, so that they can share passes over the rows.
 
 
 class Information:
@@ -57,7 +58,7 @@ class Information:
             lambda span: _count_shared(
                 *self._counted, self._own, rows, columns[span], shared[span]
             ),
-            spans(len(columns), self._piece_size // len(rows)),
+            spans(len(columns), max(2, self._piece_size // len(rows))),
             self.n_jobs,
         )
         return _snap(shared.T / self._bit)
@@ -79,7 +80,7 @@ class Information:
         n_counted, closest = np.zeros(m, dtype=np.intp), np.full(m, -1)
         redundancy, closest_bits = np.zeros((2, m))
         state = (relevance, redundancy, n_counted, closest, closest_bits, scores)
-        pieces = spans(m, self._piece_size)
+        pieces = spans(m, max(_NEIGHBOURS, self._piece_size))
 
         def catch_up(step: int, to_beat: float, span: slice) -> None:
             _catch_up(
@@ -103,35 +104,50 @@ def _snap(bits: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _joint_entropy(
-    a: np.ndarray,
-    b: np.ndarray,
-    a_levels: int,
-    b_levels: int,
+def _count_against(
+    codes: np.ndarray,
+    n_levels: np.ndarray,
     k_log_k: np.ndarray,
+    anchor: int,
+    others: np.ndarray,
     cells: np.ndarray,
     places: np.ndarray,
-) -> int:
-    """n H(a, b) in the units of `k_log_k`. `cells` must be all zero, and is left so."""
-    n_cells = a_levels * b_levels
-    # Counts into one cell wait for each other, so long columns take turns on four tables.
-    last_table = 3 if 32 * n_cells <= min(len(a), len(cells)) else 0
-    for start in range(0, len(a), len(places)):
-        some_a, some_b = a[start : start + len(places)], b[start : start + len(places)]
-        for i in range(len(some_a)):
-            places[i] = some_a[i] * b_levels + some_b[i] + (i & last_table) * n_cells
-        for i in range(len(some_a)):
-            cells[places[i]] += np.uint32(1)
-    for table in range(1, last_table + 1):
-        extra = cells[table * n_cells :]
-        for cell in range(n_cells):
-            cells[cell] += extra[cell]
-            extra[cell] = 0
-    total = k_log_k[len(a)]
-    for cell in range(n_cells):
-        total -= k_log_k[cells[cell]]
-        cells[cell] = 0
-    return total
+    joint: np.ndarray,
+) -> None:
+    """n H(anchor, other) in the units of `k_log_k`. `cells` must be all zero, and is left so.
+
+    Long columns are counted two at a time: a three-way table holds both two-way ones.
+    """
+    n_rows, width, at = codes.shape[1], n_levels[anchor], 0
+    while at < len(others):
+        one, two = others[at], others[min(at + 1, len(others) - 1)]
+        layer = width * n_levels[one]
+        both = at + 1 < len(others) and layer * n_levels[two] <= min(n_rows // 2, 8192)
+        stride = layer * both
+        for start in range(0, n_rows, len(places)):
+            count, first = min(len(places), n_rows - start), np.uint64(start)
+            for i in range(count):
+                row = first + np.uint64(i)
+                places[i] = codes[two, row] * stride + codes[one, row] * width + codes[anchor, row]
+            for i in range(count):
+                cells[places[i]] += np.uint32(1)
+        joint[at] = joint[at + both] = k_log_k[n_rows]
+        if both:
+            for level in range(n_levels[two]):
+                for column in range(level * layer, level * layer + width):
+                    total = np.uint32(0)
+                    for below in range(n_levels[one]):
+                        total += cells[np.uint64(column + below * width)]
+                    joint[at + 1] -= k_log_k[total]
+                for cell in range(layer if level else 0):
+                    cells[np.uint64(cell)] += cells[np.uint64(level * layer + cell)]
+                    cells[np.uint64(level * layer + cell)] = 0
+        entropy = joint[at]
+        for cell in range(layer):
+            entropy -= k_log_k[cells[cell]]
+            cells[cell] = 0
+        joint[at] = entropy
+        at += 1 + both
 
 
 @kernel
@@ -150,9 +166,7 @@ def _count_with_labels(
     for j in range(len(codes)):
         column = codes[j]
         for i in range(len(labels)):
-            cells[np.uint64(column[i]) * np.uint64(n_classes) + np.uint64(labels[i])] += np.uint32(
-                1
-            )
+            cells[np.uint64(column[i] * n_classes + labels[i])] += np.uint32(1)
         own[j] = joint[j] = k_log_k[len(labels)]
         for level in range(n_levels[j]):
             count = 0
@@ -174,13 +188,11 @@ def _count_shared(
     out: np.ndarray,
 ) -> None:
     cells, places = np.zeros(256 * 256, np.uint32), np.empty(2048, np.uint16)
-    for c in range(len(columns)):
-        for r in range(len(rows)):
-            i, j = rows[r], columns[c]
-            joint = _joint_entropy(
-                codes[i], codes[j], n_levels[i], n_levels[j], k_log_k, cells, places
-            )
-            out[c, r] = own[i] + own[j] - joint
+    joint = np.empty(len(columns), np.int64)
+    for r, i in enumerate(rows):
+        _count_against(codes, n_levels, k_log_k, i, columns, cells, places, joint)
+        for c, j in enumerate(columns):
+            out[c, r] = own[i] + own[j] - joint[c]
 
 
 @kernel
@@ -204,18 +216,25 @@ def _catch_up(
     scores: np.ndarray,
 ) -> None:
     cells, places = np.zeros(256 * 256, np.uint32), np.empty(2048, np.uint16)
-    for j in range(start, stop):
-        score = relevance[j] - penalty * redundancy[j]
-        while n_counted[j] < len(picks) and score >= to_beat - slack:
-            i = picks[n_counted[j]]
-            joint = _joint_entropy(
-                codes[i], codes[j], n_levels[i], n_levels[j], k_log_k, cells, places
-            )
-            bits = (own[i] + own[j] - joint) / bit
+    due, joint = np.empty(_NEIGHBOURS, np.int64), np.empty(_NEIGHBOURS, np.int64)
+    while start < stop:
+        n_due, behind = 0, len(picks)  # Of the neighbours that could win, those furthest behind.
+        for j in range(start, min(start + _NEIGHBOURS, stop)):
+            scores[j] = relevance[j] - penalty * redundancy[j]
+            if n_counted[j] == len(picks):
+                to_beat = max(to_beat, scores[j])
+            elif scores[j] >= to_beat - slack and n_counted[j] <= behind:
+                n_due, behind = n_due * (n_counted[j] == behind) + 1, n_counted[j]
+                due[n_due - 1] = j
+        if n_due == 0:
+            start += _NEIGHBOURS
+            continue
+        i = picks[behind]
+        _count_against(codes, n_levels, k_log_k, i, due[:n_due], cells, places, joint)
+        for d in range(n_due):
+            j = due[d]
+            bits = (own[i] + own[j] - joint[d]) / bit
             if bits > closest_bits[j]:
                 closest[j], closest_bits[j] = i, bits
             redundancy[j] += bits
             n_counted[j] += 1
-            score = relevance[j] - penalty * redundancy[j]
-        scores[j] = score
-        to_beat = max(to_beat, score)

@@ -61,7 +61,7 @@ def best_first_search(relevance: np.ndarray, row: CorrelationRow, patience: int 
     seen: set[frozenset[int]] = set()
 
     def offer(subset: Subset, merits: np.ndarray, age: int) -> None:
-        if (top := merits.max()) > -np.inf:
+        if (top := float(merits.max())) > -np.inf:
             heapq.heappush(queue, (-round(top, 11), age, first_best(merits), subset, merits))
 
     best = Subset((), 0.0, 0.0, np.zeros(len(relevance)))

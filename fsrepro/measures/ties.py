@@ -22,4 +22,4 @@ def best_first(scores: np.ndarray) -> np.ndarray:
 def first_best(scores: np.ndarray) -> int:
     """Index of the highest score."""
     best = float(scores.max())
-    return int(np.argmax(scores >= best - TOLERANCE * max(abs(best), 1e-3)))
+    return int((scores >= best - TOLERANCE * max(abs(best), 1e-3)).argmax())

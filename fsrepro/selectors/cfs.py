@@ -38,20 +38,19 @@ class CFS(GreedyRanker):
         information = Information(table, labels, self.n_bins, self.binning, self.n_jobs)
         relevance = 2 * information.relevance / (information.entropy + information.class_entropy)
         every = np.arange(table.n_columns)
-
         rows: dict[int, np.ndarray] = {}
+        unheld = np.ones(table.n_columns, dtype=bool)
 
         def row(column: int) -> np.ndarray:
-            if (
-                column not in rows
-            ):  # The matrix is symmetric, so earlier rows hold part of this one.
-                found, unknown = np.empty(table.n_columns), np.delete(every, list(rows))
-                found[list(rows)] = [earlier[column] for earlier in rows.values()]
-                found[unknown] = information.uncertainty(every[column : column + 1], unknown)[0]
-                if len(rows) * table.n_columns > _MOST_HELD:
-                    return found
-                rows[column] = found
-            return rows[column]
+            if column in rows:
+                return rows[column]
+            # The matrix is symmetric, so earlier rows hold part of this one.
+            found = np.empty(table.n_columns)
+            found[list(rows)] = [earlier[column] for earlier in rows.values()]
+            found[unheld] = information.uncertainty(every[column : column + 1], every[unheld])[0]
+            if len(rows) * table.n_columns <= _MOST_HELD:
+                rows[column], unheld[column] = found, False
+            return found
 
         if self.n_features_to_select is None:
             subset = best_first_search(relevance, row)
