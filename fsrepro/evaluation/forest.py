@@ -29,13 +29,13 @@ class PriorFreeTrees(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         X, y = validate_data(self, X, y, dtype=np.float32, order="F")
-        self.classes_, targets, self.class_sizes_ = np.unique(
+        self.classes_, codes, self.class_sizes_ = np.unique(
             y, return_inverse=True, return_counts=True
         )
-        kind = ExtraTreeClassifier
+        kind, targets = ExtraTreeClassifier, codes.astype(float)
         if len(y) * len(self.classes_) <= _FEW_INDICATORS:
             # The indicators' variance is the Gini impurity, and a regressor checks no labels.
-            kind, targets = ExtraTreeRegressor, np.eye(len(self.classes_))[targets]
+            kind, targets = ExtraTreeRegressor, np.eye(len(self.classes_))[codes]
         rng = check_random_state(self.random_state)
         grower = kind(min_samples_leaf=_LEAF_ROWS, max_features="sqrt", random_state=rng)
         with config_context(skip_parameter_validation=True):

@@ -136,7 +136,7 @@ def _spin(wheel: np.ndarray, draws: np.ndarray, slots: np.ndarray) -> None:
             slots[i] += half * (
                 wheel[np.uint64(slots[i] + half) - np.uint64(1)] <= draws[i] * whole
             )
-        width -= half
+        width -= width // 2
 
 
 @kernel

@@ -81,7 +81,7 @@ def select(
         },
         "save": True,
     }
-    click.echo(f"Choosing columns of {file.name}. This takes about a minute.", err=True)
+    click.echo(f"Choosing columns of {file.name}. This can take a minute.", err=True)
     try:
         answer = _run_notebook(parameters, out, jobs)
     except OSError as error:
