@@ -36,7 +36,7 @@ def rank_test(scores: pd.DataFrame, alpha: float = 0.05) -> RankTest:
     ranks = rank_rows(scores)
     mean = ranks.mean().rename("mean rank")
     # The form of Friedman's statistic that allows for ties, and for two methods.
-    spread = ((ranks - (k + 1) / 2) ** 2).sum(axis=None)
+    spread = ((ranks - (k + 1) / 2) ** 2).to_numpy().sum()
     statistic = (k - 1) * n**2 * ((mean - (k + 1) / 2) ** 2).sum() / spread if spread else 0.0
     error = np.sqrt(k * (k + 1) / (12 * n))
     gaps = np.abs(np.subtract.outer(mean.to_numpy(), mean.to_numpy()))
