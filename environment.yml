@@ -8,11 +8,11 @@ dependencies:
   - jupyterlab
   - charset-normalizer>=3.3
   - click>=8.1
-  - filelock>=3.15
+  - filelock>=3.16
   - ipykernel>=6.29
   - jinja2>=3.1.2
   - joblib>=1.4
-  - matplotlib-base>=3.9
+  - matplotlib-base>=3.10
   - nbconvert>=7.16
   - nbformat>=5.10
   - numba>=0.61
