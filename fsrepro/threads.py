@@ -10,6 +10,7 @@ from joblib import cpu_count
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
+Team = Callable[[Callable[[Any], Any], Sequence[Any]], Iterator[Any]]
 
 # Floats in a piece that stays in a core's cache while several passes are made over it.
 CACHE_CELLS = 65_536
@@ -28,18 +29,21 @@ def worker_count(n_jobs: int | None) -> int:
     return n_jobs if n_jobs > 0 else max(1, cpu_count() + 1 + n_jobs)
 
 
-def thread_map(
-    function: Callable[[Piece], Result], pieces: Sequence[Piece], n_jobs: int | None
-) -> Iterator[Result]:
-    """Yield `function(piece)` in order, holding only a few results at a time.
+@contextmanager
+def thread_team(n_jobs: int | None) -> Iterator[Team]:
+    """Lend a `map` whose threads last for many rounds of work, and that holds few results at once.
 
     joblib's threads poll every 10 ms, which is longer than many of these jobs take.
     """
-    workers = min(worker_count(n_jobs), len(pieces))
-    if workers <= 1:
-        yield from map(function, pieces)
+    workers = worker_count(n_jobs)
+    if workers == 1:
+        yield map
         return
-    with ThreadPoolExecutor(workers) as pool:
+
+    def team_map(function: Callable[[Piece], Result], pieces: Sequence[Piece]) -> Iterator[Result]:
+        if len(pieces) == 1:
+            yield function(pieces[0])
+            return
         running: deque[Future[Result]] = deque()
         for piece in pieces:
             running.append(pool.submit(function, piece))
@@ -48,27 +52,20 @@ def thread_map(
         while running:
             yield running.popleft().result()
 
+    with ThreadPoolExecutor(workers) as pool:
+        yield team_map
 
-@contextmanager
-def thread_team(n_jobs: int | None) -> Iterator[Callable[[Callable[[Any], Any], Sequence], None]]:
-    """Lend a function like `thread_each` whose threads last, for many short rounds of work."""
-    if worker_count(n_jobs) == 1:
-        yield lambda function, pieces: _drain(map(function, pieces))
-        return
-    with ThreadPoolExecutor(worker_count(n_jobs)) as pool:
-        yield lambda f, pieces: _drain((pool.map if len(pieces) > 1 else map)(f, pieces))
+
+def thread_map(
+    function: Callable[[Piece], Result], pieces: Sequence[Piece], n_jobs: int | None
+) -> Iterator[Result]:
+    """Yield `function(piece)` in order."""
+    with thread_team(n_jobs if len(pieces) > 1 else 1) as team:
+        yield from team(function, pieces)
 
 
 def thread_each(
     function: Callable[[Piece], object], pieces: Sequence[Piece], n_jobs: int | None
 ) -> None:
     """Call `function` on each piece for its effect."""
-    if len(pieces) == 1:
-        function(pieces[0])
-        return
-    with thread_team(n_jobs) as run:
-        run(function, pieces)
-
-
-def _drain(results: Iterator[Any]) -> None:
-    deque(results, maxlen=0)
+    list(thread_map(function, pieces, n_jobs))

@@ -88,11 +88,11 @@ class Information:
                 span.start, span.stop, to_beat, TOLERANCE * 10, *state,
             )  # fmt: skip
 
-        with thread_team(self.n_jobs) as run:
+        with thread_team(self.n_jobs) as team:
             for step, penalty in enumerate(penalties):
                 favourite = int(np.argmax(relevance - penalty * redundancy))
                 catch_up(step, -np.inf, slice(favourite, favourite + 1))
-                run(partial(catch_up, step, scores[favourite]), pieces)
+                list(team(partial(catch_up, step, scores[favourite]), pieces))
                 picks[step] = first_best(scores)
                 relevance[picks[step]] = -np.inf
         return picks, closest, closest_bits

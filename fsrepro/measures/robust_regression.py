@@ -7,7 +7,7 @@ from scipy.linalg.lapack import dposv
 
 from fsrepro.measures.design import Design
 from fsrepro.table import Table
-from fsrepro.threads import spans, thread_map
+from fsrepro.threads import Team, spans, thread_team
 
 # Norms are smoothed to sqrt(norm² + this). A column that the penalty removes keeps a tiny norm,
 # which says how near it came to entering, so those columns are ordered too.
@@ -40,25 +40,25 @@ def robust_regression(
     Y = np.where(labels[:, None] == np.arange(labels.max() + 1), 1.0, -1.0)
     if Y.shape[1] == 2:  # The second column mirrors the first.
         Y = Y[:, :1] * np.sqrt(2)
-    solve = _solve_by_columns if design.width <= table.n_rows else _solve_by_rows
-    n = table.n_rows
+    with thread_team(n_jobs) as team:
+        return _minimise(design, X, Y, gamma, team)
+
+
+def _minimise(design: Design, X: np.ndarray, Y: np.ndarray, gamma: float, team: Team) -> RobustFit:
+    n = len(X)
+    solve = _solve_by_columns if design.width <= n else _solve_by_rows
 
     def step(scales: np.ndarray) -> tuple[np.ndarray, float]:
         """From a scale per row and column to the squared norms of the residuals and weights."""
-        W = solve(X, Y, scales[:n], np.repeat(scales[n:], design.widths) / gamma, n_jobs)
-        residuals = X @ W - Y
-        squares = np.concatenate(
-            [
-                np.einsum("ij,ij->i", residuals, residuals),
-                design.per_column(np.einsum("ij,ij->i", W, W)),
-            ]
-        )
+        W = solve(X, Y, scales[:n], np.repeat(scales[n:], design.widths) / gamma, team)
+        residuals = team(lambda span: _squares(np.dot(X[span], W) - Y[span]), _blocks(X))
+        squares = np.concatenate([*residuals, design.per_column(_squares(W))])
         norms = np.sqrt(squares + _SMOOTHING)
         return squares, norms[:n].sum() + gamma * norms[n:].sum()
 
     # The plain iteration creeps. Momentum on the logarithms of the scales speeds it up, and is
     # dropped whenever it overshoots, so the objective never rises.
-    scales = np.ones(n + table.n_columns)
+    scales = np.ones(n + design.table.n_columns)
     squares, objective = step(scales)
     run, n_steps = 0, 1
     while n_steps < _MAX_STEPS:
@@ -77,33 +77,45 @@ def robust_regression(
 
 
 def _solve_by_columns(
-    X: np.ndarray, Y: np.ndarray, rows: np.ndarray, columns: np.ndarray, n_jobs: int | None
+    X: np.ndarray, Y: np.ndarray, rows: np.ndarray, columns: np.ndarray, team: Team
 ) -> np.ndarray:
-    system = _weighted_gram(X, 1 / rows, n_jobs)
+    system, right = _weighted_products(X, Y, 1 / rows, team)
     system.flat[:: len(system) + 1] += 1 / columns
-    return _solve(system, X.T @ (Y / rows[:, None]))
+    return _solve(system, right)
 
 
 def _solve_by_rows(
-    X: np.ndarray, Y: np.ndarray, rows: np.ndarray, columns: np.ndarray, n_jobs: int | None
+    X: np.ndarray, Y: np.ndarray, rows: np.ndarray, columns: np.ndarray, team: Team
 ) -> np.ndarray:
-    system = _weighted_gram(X.T, columns, n_jobs)
+    system, _ = _weighted_products(X.T, np.empty((len(columns), 0)), columns, team)
     system.flat[:: len(system) + 1] += rows
     return columns[:, None] * (X.T @ _solve(system, Y))
 
 
-def _weighted_gram(A: np.ndarray, weights: np.ndarray, n_jobs: int | None) -> np.ndarray:
-    roots = np.sqrt(weights)[:, None]
+def _weighted_products(
+    A: np.ndarray, B: np.ndarray, weights: np.ndarray, team: Team
+) -> tuple[np.ndarray, np.ndarray]:
+    """AᵀDA and AᵀDB, where D has the weights on its diagonal, in one pass over A."""
 
-    def part(span: slice) -> np.ndarray:
-        block = A[span] * roots[span]
-        return block.T @ block
+    def part(span: slice) -> tuple[np.ndarray, np.ndarray]:
+        roots = np.sqrt(weights[span])[:, None]
+        block = A[span] * roots
+        return block.T @ block, np.dot(block.T, B[span] * roots)  # `@` holds the GIL if small.
 
-    parts = thread_map(part, spans(len(A), max(512, 131_072 // A.shape[1])), n_jobs)
-    gram = next(parts)
-    for more in parts:
-        gram += more
-    return gram
+    parts = team(part, _blocks(A))
+    gram, cross = next(parts)
+    for more_gram, more_cross in parts:
+        gram += more_gram
+        cross += more_cross
+    return gram, cross
+
+
+def _blocks(A: np.ndarray) -> list[slice]:
+    return spans(len(A), max(512, 131_072 // A.shape[1]))
+
+
+def _squares(A: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->i", A, A)
 
 
 def _solve(system: np.ndarray, right: np.ndarray) -> np.ndarray:
