@@ -36,16 +36,13 @@ release: $(READY)  ## Test the docs' examples, the site, and the wheel in a bare
 site: $(READY)  ## Render the notebooks as linked HTML
 	$(BIN)/python -m fsrepro.site
 
-# The peers get an environment of their own, and every library in it one thread.
-bench: export OMP_NUM_THREADS := 1
-bench: export OPENBLAS_NUM_THREADS := 1
-bench: export NUMBA_NUM_THREADS := 1
-bench: export RAYON_NUM_THREADS := 1
-bench: export POLARS_MAX_THREADS := 1
+# The peers get an environment of their own, and in the races every library gets one thread.
+ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 NUMBA_NUM_THREADS=1 RAYON_NUM_THREADS=1 \
+	POLARS_MAX_THREADS=1
 bench:  ## Race the selectors against their peers, and rewrite docs/performance.md
 	$(MAKE) $(VENV)-bench/.ready VENV=$(VENV)-bench EXTRA="--requirement benchmarks/peers.txt"
 	$(VENV)-bench/bin/python -m benchmarks.limits
-	$(VENV)-bench/bin/python -m benchmarks.speed
+	$(ONE_THREAD) $(VENV)-bench/bin/python -m benchmarks.speed
 
 pins:  ## Bring requirements.txt into line with pyproject.toml; needs uv
 	uv pip compile --quiet pyproject.toml --extra test --universal --python-version 3.11 \

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache as once
 from numbers import Integral
 from pathlib import Path
 from typing import Any, Literal
@@ -15,7 +14,6 @@ from sklearn import config_context
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.utils.parallel import Parallel, delayed
-from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 from fsrepro.evaluation.cache import open_record, record_path
@@ -25,10 +23,9 @@ from fsrepro.evaluation.folds import Split, make_folds
 from fsrepro.evaluation.methods import RandomSubset, Subset, check_method, choose, is_sized
 from fsrepro.evaluation.preparation import Data, Fold, Preparation
 from fsrepro.labels import encode_labels
+from fsrepro.native_threads import one_native_thread
 
 COLUMNS = "fold selector size n_selected classifier score fit_time columns error".split()  # noqa: SIM905
-
-_thread_pools = once(ThreadpoolController)
 
 
 def evaluate(
@@ -85,7 +82,7 @@ def evaluate(
 
     rows: dict[int, list[tuple]] = {}
     bar = tqdm(total=len(folds), desc=progress, unit="fold", leave=False, disable=progress is None)
-    with bar, _thread_pools().limit(limits=1):
+    with bar, one_native_thread():
         jobs = (delayed(_offer_fold)(task, *job) for job in zip(folds, paths, strict=True))
         for number, result in enumerate(Parallel(n_jobs, return_as="generator")(jobs)):
             if result is not None:
@@ -157,7 +154,7 @@ def _offer_fold(task: _Task, split: Split, path: Path | None) -> list[tuple] | N
 
 def _run_fold(task: _Task, split: Split, path: Path | None, wait: bool) -> list[tuple]:
     # One thread each: folds already fill the cores, and sums keep one order.
-    with open_record(path, wait=wait) as record, _thread_pools().limit(limits=1):
+    with open_record(path, wait=wait) as record, one_native_thread():
         return list(_FoldRun(task, split, record).rows())
 
 

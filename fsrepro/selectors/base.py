@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fsrepro.labels import encode_labels
 from fsrepro.measures.ties import best_first
+from fsrepro.native_threads import one_native_thread
 from fsrepro.screening import screen
 from fsrepro.table import Table, as_table_like, column_names, encode_table, with_distinct_names
 
@@ -107,7 +108,8 @@ class Selector(TableSelector):
             reasons = "; ".join(sorted(set(self._aside.values())))
             raise ValueError(f"X has no usable column ({reasons}).")
         self._usable = np.delete(np.arange(table.n_columns), list(self._aside))
-        self.support_ = self._fit(usable, np.zeros(0, int) if labels is None else labels)
+        with one_native_thread():
+            self.support_ = self._fit(usable, np.zeros(0, int) if labels is None else labels)
         return self
 
     def explain(self) -> pd.DataFrame:
