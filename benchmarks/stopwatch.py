@@ -13,7 +13,7 @@ from typing import Any
 
 from fsrepro.selectors.base import TooLargeError
 
-MEMORY_LIMIT = 12 * 2**30
+MEMORY_LIMIT = 4 * 2**30  # Of address space: a hungry peer must not take the machine down.
 _ENOUGH_SECONDS, _MOST_REPEATS = 1.0, 15
 
 
