@@ -100,7 +100,8 @@ def skfeature_laplacian(X: Any, y: np.ndarray) -> Any:
     from skfeature.utility.construct_W import construct_W
 
     X = naive.scaled(as_numbers(X))
-    return lap_score(X, W=construct_W(X, metric="euclidean", weight_mode="heat_kernel", k=5, t=1))
+    graph = construct_W(X, metric="euclidean", weight_mode="heat_kernel", k=5, t=1)
+    return lap_score(X, mode="index", W=graph)  # Its default mode adds a quadratic re-sort.
 
 
 def anova(X: Any, y: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 from matplotlib.lines import Line2D
 
@@ -35,21 +36,22 @@ def record_speed(results: pd.DataFrame, quick: float) -> None:
 def _cell(row: Any) -> str:
     if row.failure and row.failure != "timed out":
         return row.failure if row.failure.startswith("ours") else f"peer: {row.failure}"
-    text = f"{row.ratio:.1f}×" if row.ratio < 20 else f"{row.ratio:,.0f}×"
+    text = f"{row.ratio:.1f}×" if row.ratio < 100 else f"{row.ratio:,.0f}×"
     text = f"> {text}" if row.failure else f"({text})" if row.quick else text
     return f"**{text}** ✗" if row.missed else text
 
 
 def _plot(results: pd.DataFrame) -> None:
-    figure, axes = plt.subplots(figsize=(8.5, 5.6), layout="constrained")
+    figure, axes = plt.subplots(figsize=(8.5, 6.4), layout="constrained")
     races = list(results.groupby("race", sort=False))
     for place, (_, race) in enumerate(races):
         axes.axhline(place, color="0.93", zorder=0)
-        axes.vlines(race.target.iloc[0], place - 0.35, place + 0.35, color="black")
-        for row in race.itertuples():
+        axes.vlines(race.target.iloc[0], place - 0.42, place + 0.42, color="black", zorder=1)
+        heights = place + np.linspace(-0.25, 0.25, len(race))  # So that close ratios all show.
+        for height, row in zip(heights, race.itertuples(), strict=True):
             colour = _MISSED if row.missed else _QUICK if row.quick else _MET
             marker = "X" if row.missed else ">" if row.failure else "o"
-            axes.plot(row.ratio, place, marker, color=colour, alpha=0.85, mec="white", ms=8)
+            axes.plot(row.ratio, height, marker, color=colour, mec="white", mew=0.5, ms=7)
     axes.set_yticks(range(len(races)), [name for name, _ in races])
     axes.set(xscale="log", xlabel="Peer's time ÷ ours (one point per table)")
     axes.xaxis.set_major_formatter("{x:,.0f}×")
