@@ -87,7 +87,7 @@ def cost(selector: Any) -> str:
         seconds, megabytes, scores = measure(selector, 1)
     except TooLargeError:
         return "refused"
-    text = f"{seconds:.2g} s, {megabytes:.0f} MB"
+    text = f"{seconds:{'.2g' if seconds < 10 else '.0f'}} s, {megabytes:.0f} MB"
     if seconds > 1:
         paired, _, paired_scores = measure(selector, 2)
         np.testing.assert_array_equal(scores, paired_scores)
