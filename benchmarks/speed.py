@@ -21,7 +21,7 @@ def run(race: Race, workload: str) -> dict[str, Any]:
     X, y = WORKLOADS[workload]()
     small, labels = synthetic(60, 21)
     X, small = race.prepare(X), race.prepare(small)
-    ours = best_time(partial(race.ours, X, y), partial(race.ours, small, labels), 300)
+    ours = best_time(partial(race.ours, X, y), partial(race.ours, small, labels), 600)
     if ours.failure:
         peer = SelfTimed(np.nan, None, "not run")
     elif race.rival == "praznik" and not shutil.which("Rscript"):
