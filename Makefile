@@ -22,6 +22,7 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 unit: $(READY)
 	$(BIN)/pytest -n auto --maxprocesses 4 tests --ignore tests/release
@@ -34,7 +35,7 @@ release: $(READY)  ## Test the docs' examples, the site, and the wheel in a bare
 	$(BIN)/pytest -n auto --maxprocesses 4 tests/release
 
 site: $(READY)  ## Render the notebooks as linked HTML
-	$(BIN)/python -m fsrepro.site
+	$(BIN)/python -m tools.site
 
 # The peers get an environment of their own, and in the races every library gets one thread.
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 NUMBA_NUM_THREADS=1 RAYON_NUM_THREADS=1 \

@@ -13,6 +13,7 @@ dependencies:
   - jinja2>=3.1.2
   - joblib>=1.4
   - matplotlib-base>=3.10
+  - narwhals>=2.0
   - nbconvert>=7.16
   - nbformat>=5.10
   - numba>=0.61

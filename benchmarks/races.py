@@ -20,10 +20,10 @@ from benchmarks.workloads import as_numbers
 from fsrepro.measures.binning import bin_columns
 from fsrepro.measures.circle import map_labels
 from fsrepro.measures.design import Association
-from fsrepro.measures.fitness import FRMRRPFitness
 from fsrepro.measures.information import Information
-from fsrepro.table import encode_table
-from tests import naive
+from fsrepro.measures.subset_fitness import FRMRRPFitness
+from fsrepro.tabular.table import encode_table
+from tests.reference import naive
 
 SIZE = 20
 Contestant = Callable[[Any, np.ndarray], Any]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.lines import Line2D
 
-from fsrepro.marked import markdown_table, replace_marked
+from tools.marked import markdown_table, replace_marked
 
 DOCS = Path(__file__).parents[1] / "docs"
 _MET, _MISSED, _QUICK = "#0072B2", "#D55E00", "#9A9A9A"

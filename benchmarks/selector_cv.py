@@ -18,7 +18,7 @@ from sklearn.feature_selection import f_classif
 from fsrepro import SelectorCV, load_dataset
 from fsrepro.datasets import dataset_names
 from fsrepro.evaluation import default_classifier, evaluate
-from fsrepro.evaluation.selector_cv import FOR_FOREST
+from fsrepro.search.selector_cv import FOR_FOREST
 
 
 def measure(name: str, rows: int, folds: int, jobs: int) -> dict[str, float]:

@@ -2,8 +2,8 @@
 
 from fsrepro.comparison import compare
 from fsrepro.datasets import load_dataset
-from fsrepro.evaluation.selector_cv import SelectorCV
 from fsrepro.reading import read_table
+from fsrepro.search.selector_cv import SelectorCV
 from fsrepro.selectors.cfs import CFS
 from fsrepro.selectors.fisher import FisherScore
 from fsrepro.selectors.frmrrp import FRMRRP

@@ -1,12 +1,16 @@
-"""Split work into pieces that do not depend on the worker count, and run them on threads."""
+"""Run work on threads, in pieces that do not depend on the worker count."""
 
+import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from typing import Any, TypeVar
 
 from joblib import cpu_count
+from threadpoolctl import ThreadpoolController
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
@@ -14,6 +18,12 @@ Team = Callable[[Callable[[Any], Any], Sequence[Any]], Iterator[Any]]
 
 # Floats in a piece that stays in a core's cache while several passes are made over it.
 CACHE_CELLS = 65_536
+
+_lock, _blas_limit, _holders = threading.Lock(), ExitStack(), 0
+if hasattr(os, "register_at_fork"):  # A child must not inherit the lock from another thread.
+    os.register_at_fork(
+        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+    )
 
 
 def spans(total: int, size: int) -> list[slice]:
@@ -69,3 +79,30 @@ def thread_each(
 ) -> None:
     """Call `function` on each piece for its effect."""
     list(thread_map(function, pieces, n_jobs))
+
+
+@cache
+def _pools(api: str) -> ThreadpoolController:
+    return ThreadpoolController().select(user_api=api)
+
+
+@contextmanager
+def one_native_thread() -> Iterator[None]:
+    """Hold BLAS and OpenMP to one thread, so that `n_jobs` alone says how many cores work.
+
+    Their own threads would fight ours for the cores, and would change the order of sums.
+    OpenMP's limit is the calling thread's. BLAS's is the process's: the last out lifts it.
+    """
+    global _holders
+    with _lock:
+        if _holders == 0:
+            _blas_limit.enter_context(_pools("blas").limit(limits=1))
+        _holders += 1
+    try:
+        with _pools("openmp").limit(limits=1):
+            yield
+    finally:
+        with _lock:
+            _holders -= 1
+            if _holders == 0:
+                _blas_limit.close()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from fsrepro import export
+from fsrepro.comparison import export
 from fsrepro.evaluation import ALL_COLUMNS, RANDOM, RankTest, rank_test, stability
 from fsrepro.evaluation.methods import size_as_count
 

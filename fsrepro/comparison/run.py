@@ -23,7 +23,6 @@ from fsrepro.evaluation import (
     make_folds,
 )
 from fsrepro.evaluation.methods import check_method, size_as_count, stated_size
-from fsrepro.labels import encode_labels
 from fsrepro.selectors.base import Selector
 from fsrepro.selectors.cfs import CFS
 from fsrepro.selectors.fisher import FisherScore
@@ -35,7 +34,8 @@ from fsrepro.selectors.mrmr import MIFS, MRMR
 from fsrepro.selectors.relieff import ReliefF
 from fsrepro.selectors.rfs import RFS
 from fsrepro.selectors.sfsdfc import SFSDFC
-from fsrepro.table import as_table_like
+from fsrepro.tabular.table import as_table_like
+from fsrepro.tabular.target import encode_labels
 
 
 def default_selectors() -> dict[str, Any]:

@@ -5,7 +5,7 @@ import functools
 import tomllib
 from dataclasses import dataclass, field
 
-from fsrepro.resources import resource_dir
+from fsrepro.datasets.resources import resource_dir
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from fsrepro.datasets import prepared
 from fsrepro.datasets.catalog import DatasetInfo, dataset_info, dataset_names
-from fsrepro.resources import resource_dir
+from fsrepro.datasets.resources import resource_dir
 
 Dataset = tuple[pd.DataFrame, pd.Series]
 

@@ -22,8 +22,8 @@ from fsrepro.evaluation.fingerprint import fingerprint
 from fsrepro.evaluation.folds import Split, make_folds
 from fsrepro.evaluation.methods import RandomSubset, Subset, check_method, choose, is_sized
 from fsrepro.evaluation.preparation import Data, Fold, Preparation
-from fsrepro.labels import encode_labels
-from fsrepro.native_threads import one_native_thread
+from fsrepro.tabular.target import encode_labels
+from fsrepro.threads import one_native_thread
 
 COLUMNS = "fold selector size n_selected classifier score fit_time columns error".split()  # noqa: SIM905
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from fsrepro.table import Table, as_table_like, encode_table
+from fsrepro.tabular.table import Table, as_table_like, encode_table
 
 _MOST_LEVELS = 32
 _GRID = 2.0**20

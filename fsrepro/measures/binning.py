@@ -3,7 +3,7 @@
 import numpy as np
 
 from fsrepro.jit import kernel
-from fsrepro.table import Table
+from fsrepro.tabular.table import Table
 from fsrepro.threads import CACHE_CELLS, spans, thread_each
 
 _HEAD = 256

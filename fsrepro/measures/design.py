@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fsrepro.table import Table
+from fsrepro.tabular.table import Table
 from fsrepro.threads import CACHE_CELLS, spans, thread_each, thread_map
 
 _WIDEST_HELD = 1500  # Covariances of a wider design are computed block by block.

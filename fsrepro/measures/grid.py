@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fsrepro.table import Table
+from fsrepro.tabular.table import Table
 from fsrepro.threads import CACHE_CELLS, spans, thread_each
 
 FINEST_UNIT = 2**23  # Leaves room in 32 bits for a nominal column's codes.

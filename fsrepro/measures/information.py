@@ -7,7 +7,7 @@ import numpy as np
 from fsrepro.jit import kernel
 from fsrepro.measures.binning import bin_columns
 from fsrepro.measures.ties import TOLERANCE, first_best
-from fsrepro.table import Table
+from fsrepro.tabular.table import Table
 from fsrepro.threads import spans, thread_each, thread_team
 
 _CELLS_PER_PIECE = 1_000_000

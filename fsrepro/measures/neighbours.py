@@ -4,7 +4,7 @@ import numpy as np
 
 from fsrepro.jit import kernel
 from fsrepro.measures.grid import FINEST_UNIT, on_grid
-from fsrepro.table import Table
+from fsrepro.tabular.table import Table
 from fsrepro.threads import spans, thread_map
 
 _TILE = 128  # Rows compared with a query in one vector loop.

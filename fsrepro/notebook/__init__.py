@@ -3,10 +3,10 @@
 Importing it sets the project's plot style.
 """
 
-from fsrepro.export import fixed
+from fsrepro.comparison.export import fixed
 from fsrepro.notebook.output import plus_minus, save_figure, save_table, show, verdict
+from fsrepro.papers.verdicts import Claim
 from fsrepro.plots import use_style
-from fsrepro.verdicts import Claim
 
 use_style()
 

@@ -15,17 +15,11 @@ import pandas as pd
 from IPython.display import display
 from matplotlib.figure import Figure
 
-from fsrepro.export import Decimals, as_text, to_csv, to_html, to_latex
-from fsrepro.runner.stored import FILES, VERDICT
-from fsrepro.verdicts import ILLUSTRATION, NOT_REPRODUCED, PARTLY, REPRODUCED, Claim, overall
+from fsrepro.comparison.export import Decimals, as_text, to_csv, to_html, to_latex
+from fsrepro.notebook.stored import FILES, VERDICT
+from fsrepro.papers.verdicts import Claim, badge, overall
 
 _DPI = 150
-MARKS = {
-    REPRODUCED: ("✓", "#009E73"),
-    PARTLY: ("◐", "#E69F00"),
-    NOT_REPRODUCED: ("✗", "#D55E00"),
-    ILLUSTRATION: ("◇", "#8A8A8A"),
-}
 
 Table: TypeAlias = pd.DataFrame | pd.Series
 
@@ -89,12 +83,6 @@ def verdict(*claims: Claim) -> None:
         VERDICT: {"verdict": outcome, "claims": records},
     }
     display(views, raw=True)
-
-
-def badge(outcome: str) -> str:
-    """Return a verdict as HTML, with a mark that does not rely on colour."""
-    mark, colour = MARKS[outcome]
-    return f'<span style="color:{colour}">{mark}</span>&nbsp;{outcome.replace(" ", "&nbsp;")}'
 
 
 def _files(panel: str, **texts: str) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from fsrepro.resources import resource_dir
+from fsrepro.datasets.resources import resource_dir
 
 
 def load_published(name: str, **options: Any) -> pd.DataFrame:

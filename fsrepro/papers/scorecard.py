@@ -1,7 +1,4 @@
-"""The verdicts of all the papers' notebooks, side by side.
-
-`python -m fsrepro.papers.scorecard` copies the tally into the README.
-"""
+"""The verdicts of all the papers' notebooks, side by side."""
 
 from html import escape
 from typing import Any
@@ -12,12 +9,8 @@ from IPython.display import display
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 
-from fsrepro.marked import markdown_table, replace_marked
-from fsrepro.notebook.output import MARKS, badge
-from fsrepro.resources import resource_dir
-from fsrepro.runner.catalog import PAPERS
-from fsrepro.runner.stored import gather_claims
-from fsrepro.verdicts import VERDICTS
+from fsrepro.papers import PAPERS
+from fsrepro.papers.verdicts import MARKS, VERDICTS, badge
 
 _TILES_PER_ROW = 14
 
@@ -37,11 +30,6 @@ def tally(claims: pd.DataFrame) -> pd.DataFrame:
     counts = counts.reindex(index=verdicts.paper.unique(), columns=list(VERDICTS), fill_value=0)
     counts.loc["All"] = counts.sum()
     return counts.assign(total=counts.sum(axis=1)).rename_axis(columns=None)
-
-
-def tally_as_markdown() -> str:
-    """The stored notebooks' tally, as the README shows it."""
-    return markdown_table(tally(gather_claims()).reset_index().rename(columns=str.capitalize))
 
 
 def plot_verdicts(verdicts: pd.DataFrame) -> Figure:
@@ -91,7 +79,3 @@ def show_claims(claims: pd.DataFrame, folder: str) -> None:
 
 def _row(tag: str, cells: list[str]) -> str:
     return "<tr>" + "".join(f'<{tag} style="text-align:left">{c}</{tag}>' for c in cells) + "</tr>"
-
-
-if __name__ == "__main__":
-    replace_marked(resource_dir("notebooks").parent / "README.md", "tally", tally_as_markdown())

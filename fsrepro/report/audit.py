@@ -7,11 +7,11 @@ import pandas as pd
 from sklearn.metrics import recall_score
 from sklearn.tree import DecisionTreeClassifier
 
-from fsrepro.evaluation.selector_cv import fair_folds, sample_rows
 from fsrepro.measures.information import Information
 from fsrepro.measures.ties import best_first
-from fsrepro.screening import IDENTIFIER, IDENTIFIER_NAME, screen
-from fsrepro.table import Table, encode_table
+from fsrepro.search.selector_cv import fair_folds, sample_rows
+from fsrepro.tabular.screening import IDENTIFIER, IDENTIFIER_NAME, screen
+from fsrepro.tabular.table import Table, encode_table
 
 LEAK = 0.98  # The balanced accuracy from which one column is too good to be true.
 _SUSPECT = 0.9

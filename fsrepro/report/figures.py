@@ -7,14 +7,14 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 from scipy.cluster.hierarchy import leaves_list, linkage
 
-from fsrepro.evaluation.reasons import REDUNDANT
-from fsrepro.evaluation.selector_cv import SelectorCV
 from fsrepro.measures.design import Association
 from fsrepro.plots import literal, method_styles
 from fsrepro.plots.style import BLUE, GREY, INK
 from fsrepro.report.problem import Problem
-from fsrepro.screening import screen
-from fsrepro.table import Table, encode_table
+from fsrepro.search.reasons import REDUNDANT
+from fsrepro.search.selector_cv import SelectorCV
+from fsrepro.tabular.screening import screen
+from fsrepro.tabular.table import Table, encode_table
 
 _MAPPED, _CONSIDERED = 24, 300
 _LONGEST_LABEL = 26

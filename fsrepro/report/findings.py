@@ -7,12 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from fsrepro.evaluation.selector_cv import SelectorCV
-from fsrepro.export import fixed
+from fsrepro.comparison.export import fixed
 from fsrepro.reading.context import quoted
 from fsrepro.report.audit import SMALLEST_CLASS
 from fsrepro.report.holdout import ALL, CHANCE, DIFFERENCE, KEPT
 from fsrepro.report.problem import Problem
+from fsrepro.search.selector_cv import SelectorCV
 
 _SMALL_CLASS, _SMALL_TABLE = 10, 100
 _TYPES = {"b": "true/false", "M": "date", "m": "time"} | dict.fromkeys("iuf", "number")

@@ -6,14 +6,14 @@ from sklearn.base import clone
 
 from fsrepro.evaluation import default_classifier
 from fsrepro.evaluation.preparation import Data, Fold
-from fsrepro.evaluation.selector_cv import (
+from fsrepro.report.audit import SMALLEST_CLASS
+from fsrepro.report.problem import Problem
+from fsrepro.search.selector_cv import (
     FOR_FOREST,
     SelectorCV,
     fair_folds,
     sample_rows,
 )
-from fsrepro.report.audit import SMALLEST_CLASS
-from fsrepro.report.problem import Problem
 
 KEPT, ALL, DIFFERENCE, CHANCE = "Selected columns", "All columns", "Difference", "Guessing"
 _ENOUGH_TEST_ROWS = 2000

@@ -10,11 +10,11 @@ import matplotlib.pyplot as plt
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from fsrepro.evaluation.reasons import NO_LINK, REDUNDANT
-from fsrepro.export import fixed, to_csv
-from fsrepro.report import figures, holdout
-from fsrepro.report.command import COLUMNS, MARK, PAGE, with_option_flags
+from fsrepro.cli.select import with_option_flags
+from fsrepro.comparison.export import fixed, to_csv
+from fsrepro.report import COLUMNS, MARK, PAGE, figures, holdout
 from fsrepro.report.findings import Findings
+from fsrepro.search.reasons import NO_LINK, REDUNDANT
 
 
 def write_report(findings: Findings, folder: str | Path = ".") -> None:

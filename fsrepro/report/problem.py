@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from fsrepro.labels import encode_labels
 from fsrepro.reading import find_column
 from fsrepro.reading.context import quoted
 from fsrepro.report.audit import Flag, audit
+from fsrepro.tabular.target import encode_labels
 
 _FEWEST_IN_CLASS = 3  # One to hold out, one to validate on, one to learn from.
 

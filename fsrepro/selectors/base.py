@@ -13,11 +13,17 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fsrepro.labels import encode_labels
 from fsrepro.measures.ties import best_first
-from fsrepro.native_threads import one_native_thread
-from fsrepro.screening import screen
-from fsrepro.table import Table, as_table_like, column_names, encode_table, with_distinct_names
+from fsrepro.tabular.screening import screen
+from fsrepro.tabular.table import (
+    Table,
+    as_table_like,
+    column_names,
+    encode_table,
+    with_distinct_names,
+)
+from fsrepro.tabular.target import encode_labels
+from fsrepro.threads import one_native_thread
 
 _MOST_INDICATOR_CELLS = 100_000_000
 

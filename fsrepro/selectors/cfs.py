@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from fsrepro.measures.cfs_merit import best_first_search, greedy_search
 from fsrepro.measures.information import Information
-from fsrepro.measures.merit import best_first_search, greedy_search
 from fsrepro.selectors.base import GreedyRanker
-from fsrepro.table import Table
+from fsrepro.tabular.table import Table
 
 _MOST_HELD = 10_000_000  # Correlations between columns.
 

@@ -1,16 +1,32 @@
 """Selection by a fuzzy-rough conditional entropy."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from fsrepro.measures.granules import entropy_reduct
+from fsrepro.jit import kernel
+from fsrepro.measures.grid import FINEST_UNIT, on_grid
 from fsrepro.measures.information import Information
+from fsrepro.measures.ties import first_best
 from fsrepro.selectors.base import GreedyRanker, TooLargeError
-from fsrepro.table import Table
+from fsrepro.tabular.table import Table
+from fsrepro.threads import spans, thread_map
 
 MAX_ROWS = 60_000  # A bit per pair of rows: 450 MB.
 MAX_COMPARISONS = 2e11  # Rows² × columns.
+
+# Equal differences can land two grid steps apart, and must not count as "nearer than".
+_SLACK = 2
+
+
+@dataclass(frozen=True)
+class Reduct:
+    """Columns in the order picked, and the entropy in bits left after each."""
+
+    picks: np.ndarray
+    entropies: np.ndarray
+    n_comparisons: int  # Of one pair of rows on one column.
 
 
 class FuzzyRoughEntropy(GreedyRanker):
@@ -56,3 +72,138 @@ class FuzzyRoughEntropy(GreedyRanker):
         if column in self._left_after:
             return f"lowered the entropy most, to {self._left_after[column]:.3g}"
         return f"not picked by the search; {self._relevance[column]:.3f} bits about the class"
+
+
+def entropy_reduct(table: Table, labels: np.ndarray, most: int, n_jobs: int | None) -> Reduct:
+    """Add the column that lowers the entropy most, until it is 0 or there are `most`.
+
+    Row i's granule holds the rows nearer than its margin on every picked column. Granules only
+    shrink, so each is kept as a row of bits, and is left alone once it holds a single class.
+    """
+    n_rows, n_columns = table.n_rows, table.n_columns
+    grid = on_grid(table, FINEST_UNIT, 32, n_jobs)
+    pieces = spans(n_rows, max(16, 20_000_000 // grid.size))
+    margins = np.empty(n_rows, dtype=np.int32)
+    pairs = sum(
+        thread_map(lambda s: _find_margins(grid, labels, s.start, s.stop, margins), pieces, n_jobs)
+    )
+    granules = np.full((n_rows, -(-n_rows // 8)), 255, dtype=np.uint8)
+    granules[:, -1] >>= -n_rows % 8
+    mixed = margins > _SLACK
+    log2 = np.log2(np.maximum(np.arange(n_rows + 1), 1))
+    picks: list[int] = []
+    left: list[float] = []
+    newest = np.zeros(n_rows, dtype=np.int32)  # The values of the latest pick.
+
+    def try_each_column(span: slice) -> tuple[np.ndarray, int]:
+        entropies = np.zeros(grid.shape[1])
+        visited = _shrink_and_try(
+            grid, labels, margins, granules, mixed, newest, span.start, span.stop, log2, entropies
+        )
+        return entropies[:n_columns], visited
+
+    while len(picks) < most and mixed.any() and (not left or left[-1] > 0):
+        entropies = np.zeros(n_columns)
+        for part, visited in thread_map(try_each_column, pieces, n_jobs):
+            entropies += part
+            pairs += visited
+        entropies /= n_rows * FINEST_UNIT
+        entropies[picks] = np.inf
+        picks.append(first_best(-entropies))
+        newest[:] = grid[:, picks[-1]]
+        left.append(entropies[picks[-1]])
+    return Reduct(np.array(picks, dtype=np.intp), np.array(left), pairs * n_columns)
+
+
+@kernel
+def _find_margins(
+    grid: np.ndarray, labels: np.ndarray, start: int, stop: int, margins: np.ndarray
+) -> int:
+    """Lambda: the least, over rows of another class, of the largest difference on any column."""
+    pairs = 0
+    for i in range(start, stop):
+        margin = np.int32(FINEST_UNIT)
+        for j in range(len(grid)):
+            if labels[j] == labels[i]:
+                continue
+            largest = np.int32(0)
+            for f in range(grid.shape[1]):
+                largest = max(largest, _gap(grid[i, f], grid[j, f]))
+            margin = min(margin, largest)
+            pairs += 1
+        margins[i] = margin
+    return pairs
+
+
+@kernel
+def _shrink_and_try(
+    grid: np.ndarray,
+    labels: np.ndarray,
+    margins: np.ndarray,
+    granules: np.ndarray,
+    mixed: np.ndarray,
+    newest: np.ndarray,
+    start: int,
+    stop: int,
+    log2: np.ndarray,
+    entropies: np.ndarray,
+) -> int:
+    """Cut granules by the `newest` pick, then add up the entropy that each column would leave."""
+    # Of the row's own class, and of the others.
+    friends, strangers = np.empty(len(grid) + 1, np.uint32), np.empty(len(grid) + 1, np.uint32)
+    alike, unlike = np.empty(grid.shape[1], np.int32), np.empty(grid.shape[1], np.int32)
+    visited = 0
+    for i in range(start, stop):
+        if not mixed[i]:
+            continue
+        reach, n_friends, n_strangers = np.int32(margins[i] - _SLACK), 0, 0
+        centre, label = newest[i], labels[i]
+        for byte in range(granules.shape[1]):
+            bits = granules[i, byte]
+            if bits == 0:
+                continue
+            kept = 0
+            for bit in range(min(8, len(grid) - 8 * byte)):
+                j = np.uint64(8 * byte + bit)
+                stays = (bits >> bit) & (abs(newest[j] - centre) < reach)
+                friends[np.uint64(n_friends)] = strangers[np.uint64(n_strangers)] = j
+                n_friends += stays & (labels[j] == label)
+                n_strangers += stays & (labels[j] != label)
+                kept |= stays << bit
+            granules[i, byte] = kept
+        if n_strangers == 0:
+            mixed[i] = False
+            continue
+        _count_within(grid, grid[i], reach, friends[:n_friends], alike)
+        _count_within(grid, grid[i], reach, strangers[:n_strangers], unlike)
+        for f in range(len(alike)):
+            own = np.uint64(alike[f])
+            entropies[f] += margins[i] * (own * (log2[own + np.uint64(unlike[f])] - log2[own]))
+        visited += n_friends + n_strangers
+    return visited
+
+
+@kernel
+def _count_within(
+    grid: np.ndarray, own: np.ndarray, reach: int, rows: np.ndarray, counts: np.ndarray
+) -> None:
+    """Per column, count the `rows` within `reach` of `own`. Four at a time spares the stores."""
+    counts[:] = 0
+    whole = len(rows) - len(rows) % 4
+    for first in range(0, whole, 4):
+        a, b, c, d = rows[first], rows[first + 1], rows[first + 2], rows[first + 3]
+        for f in range(len(own)):
+            counts[f] += (
+                np.int32(_gap(grid[a, f], own[f]) < reach)
+                + np.int32(_gap(grid[b, f], own[f]) < reach)
+                + np.int32(_gap(grid[c, f], own[f]) < reach)
+                + np.int32(_gap(grid[d, f], own[f]) < reach)
+            )
+    for row in rows[whole:]:
+        for f in range(len(own)):
+            counts[f] += _gap(grid[row, f], own[f]) < reach
+
+
+@kernel
+def _gap(a: int, b: int) -> np.int32:
+    return np.int32(abs(np.int32(a - b)))  # The casts keep vector lanes 32 bits wide.

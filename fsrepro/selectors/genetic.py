@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_random_state, check_scalar
 
-from fsrepro.measures.fitness import CFSFitness, MRMRFitness
-from fsrepro.measures.genetic import Fitness, evolve, majority_vote
+from fsrepro.measures.genetic_algorithm import Fitness, evolve, majority_vote
 from fsrepro.measures.information import Information
+from fsrepro.measures.subset_fitness import CFSFitness, MRMRFitness
 from fsrepro.selectors.base import Selector, TooLargeError, check_choice, check_number
-from fsrepro.table import Table
+from fsrepro.tabular.table import Table
 
 MAX_GENES = 40_000_000  # In a population: the paper's 10m individuals reach this at 2,000 columns.
 MAX_COLUMNS = 5000

@@ -7,7 +7,7 @@ import numpy as np
 
 from fsrepro.measures.information import Information
 from fsrepro.selectors.base import GreedyRanker, check_number
-from fsrepro.table import Table
+from fsrepro.tabular.table import Table
 
 
 class _RelevanceLessRedundancy(GreedyRanker):

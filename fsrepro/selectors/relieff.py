@@ -8,7 +8,7 @@ from sklearn.utils import check_random_state, check_scalar
 
 from fsrepro.measures.neighbours import relief_weights
 from fsrepro.selectors.base import Ranker, TooLargeError
-from fsrepro.table import Table
+from fsrepro.tabular.table import Table
 
 MAX_DIFFERENCES = 2e12  # Queries × rows × columns: 200,000 × 50 with every row as a query.
 

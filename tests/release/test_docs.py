@@ -7,7 +7,7 @@ import matplotlib as mpl
 import pytest
 from bs4 import BeautifulSoup
 
-from fsrepro.site.build import build_site
+from tools.site.build import build_site
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = {

@@ -5,11 +5,11 @@ from math import sqrt
 import numpy as np
 import pandas as pd
 
-from fsrepro.labels import encode_labels
 from fsrepro.measures.design import Association
-from fsrepro.measures.fitness import CFSFitness, FRMRRPFitness, MRMRFitness
 from fsrepro.measures.information import Information
-from fsrepro.table import encode_table
+from fsrepro.measures.subset_fitness import CFSFitness, FRMRRPFitness, MRMRFitness
+from fsrepro.tabular.table import encode_table
+from fsrepro.tabular.target import encode_labels
 
 MAX_ENUMERATED = 20
 

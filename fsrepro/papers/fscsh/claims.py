@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from fsrepro.export import fixed
+from fsrepro.comparison.export import fixed
 from fsrepro.papers.fscsh.protocol import mean_and_spread
 from fsrepro.papers.published import load_published
-from fsrepro.verdicts import Claim
+from fsrepro.papers.verdicts import Claim
 
 LEVEL = 1.0  # Accuracy points within which two methods count as level.
 SLIGHTLY = 3.0  # The most points that the paper's "slightly lower" can mean.

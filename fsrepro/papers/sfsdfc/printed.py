@@ -2,11 +2,11 @@
 
 import pandas as pd
 
+from fsrepro.comparison.export import as_text, fixed
 from fsrepro.evaluation import rank_rows
-from fsrepro.export import as_text, fixed
 from fsrepro.papers.sfsdfc.protocol import ALL_FEATURES
 from fsrepro.papers.summaries import by_dataset
-from fsrepro.verdicts import Claim
+from fsrepro.papers.verdicts import Claim
 
 METHODS = ["MRMR", "CFS", "ReliefF", "RFS", "Zhang et al.", "SFSDFC"]
 

@@ -1,0 +1,19 @@
+"""The `fsrepro` command."""
+
+import click
+
+from fsrepro.cli.data import data_command
+from fsrepro.cli.reproduce import list_command, reproduce_command
+from fsrepro.cli.select import select_command
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="fsrepro")
+def main() -> None:
+    """Reproduce three feature-selection papers, or choose columns from your own table."""
+
+
+main.add_command(list_command)
+main.add_command(reproduce_command)
+main.add_command(select_command)
+main.add_command(data_command)

@@ -1,0 +1,77 @@
+"""Run many notebooks side by side, and store each one that succeeds."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+from typing import Any, Literal
+
+import nbformat
+from joblib import cpu_count
+
+from fsrepro.notebook.catalog import INDEX, Notebook
+from fsrepro.notebook.execute import NotebookError, execute
+from fsrepro.notebook.stored import saved_files, stored_verdict
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a notebook ended. The note is its verdict, or what stopped it."""
+
+    name: str
+    status: Literal["done", "skipped", "failed"]
+    note: str = ""
+    details: str = ""
+
+
+def reproduce(
+    notebooks: Sequence[Notebook],
+    overrides: Mapping[str, Mapping[str, Any]],
+    out: Path,
+    jobs: int | None = None,
+) -> Iterator[Outcome]:
+    """Run notebooks into out/notebooks and out/figures, yielding each outcome as it comes."""
+    cores = jobs or cpu_count()
+    experiments = [notebook for notebook in notebooks if notebook.name != INDEX]
+    at_once = max(1, min(cores, len(experiments)))
+
+    def run(notebook: Notebook) -> Outcome:
+        return _run(notebook, overrides.get(notebook.name, {}), out, cores // at_once)
+
+    with ThreadPool(at_once) as pool:
+        yield from pool.imap_unordered(run, experiments)
+    # The scorecard reads the others' verdicts.
+    yield from (run(notebook) for notebook in notebooks if notebook.name == INDEX)
+
+
+def _run(notebook: Notebook, parameters: Mapping[str, Any], out: Path, cores: int) -> Outcome:
+    target = out / "notebooks" / f"{notebook.name}.ipynb"
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        executed = execute(notebook.path, parameters, cwd=target.parent, cores=cores)
+        figures = {
+            out / "figures" / name: content
+            for name, content in saved_files(executed, notebook.name).items()
+        }
+        for path, content in figures.items():
+            _replace(path, content)
+        _replace(target, (nbformat.writes(executed) + "\n").encode())
+    except NotebookError as error:
+        if error.kind == "DatasetUnavailableError":
+            return Outcome(notebook.name, "skipped", error.reason)
+        return Outcome(notebook.name, "failed", str(error), error.details)
+    except Exception as error:  # One notebook's trouble must not stop the others.
+        return Outcome(notebook.name, "failed", f"{type(error).__name__}: {error}")
+    return Outcome(notebook.name, "done", (stored_verdict(executed) or {}).get("verdict", ""))
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """Write a file whole or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,1 +1,0 @@
-"""Find, check and run the notebooks through papermill."""

@@ -1,0 +1,1 @@
+"""Selectors that search with a model."""

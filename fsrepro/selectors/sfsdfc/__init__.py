@@ -1,0 +1,5 @@
+"""SFSDFC: its distances, clustering and relevance."""
+
+from fsrepro.selectors.sfsdfc.selector import SFSDFC
+
+__all__ = ["SFSDFC"]

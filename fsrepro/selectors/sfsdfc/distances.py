@@ -1,0 +1,59 @@
+"""SFSDFC's two distances between columns. Both run from 0 (copies) to 1 (unrelated)."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from fsrepro.jit import kernel
+from fsrepro.measures.design import Covariance, Design
+from fsrepro.measures.information import Information
+from fsrepro.tabular.table import Table
+
+Columns = slice | np.ndarray
+_ROUNDING = 1e-11  # Copies come out this close, and roots of the distance would magnify it.
+
+
+class ColumnDistance(ABC):
+    """Distances between the columns of a table, a block at a time."""
+
+    n_columns: int
+
+    @abstractmethod
+    def __call__(self, rows: Columns, columns: Columns) -> np.ndarray:
+        """A fresh block of the distance matrix."""
+
+
+class CompressionDistance(ColumnDistance):
+    """MICI / (Var j + Var k) of min-max scaled numeric columns (SFSDFC, Eq. 1)."""
+
+    def __init__(self, table: Table, n_jobs: int | None = None) -> None:
+        self.n_columns = table.n_columns
+        self._covariance = Covariance(Design(table), n_jobs)
+
+    def __call__(self, rows: Columns, columns: Columns) -> np.ndarray:
+        block, variance = self._covariance.block(rows, columns), self._covariance.variance
+        _compress(block, variance[rows], variance[columns])
+        return block
+
+
+@kernel
+def _compress(block: np.ndarray, down: np.ndarray, across: np.ndarray) -> None:
+    for j in range(len(down)):
+        row, own = block[j], down[j]
+        for k in range(len(across)):
+            gap = own - across[k]
+            distance = 1 - np.sqrt(gap * gap + 4 * row[k] * row[k]) / (own + across[k])
+            row[k] = distance if distance > _ROUNDING else 0.0
+
+
+class UncertaintyDistance(ColumnDistance):
+    """1 - symmetric uncertainty of discrete columns (SFSDFC, Eq. 2)."""
+
+    def __init__(self, information: Information) -> None:
+        self.n_columns = information.n_columns
+        self._information = information
+
+    def __call__(self, rows: Columns, columns: Columns) -> np.ndarray:
+        every = np.arange(self.n_columns)
+        block = 1 - self._information.uncertainty(every[rows], every[columns])
+        return np.where(block > _ROUNDING, block, 0.0)

@@ -1,0 +1,1 @@
+"""Any table and target, turned into one typed and screened form."""
