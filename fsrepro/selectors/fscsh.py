@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from math import ceil
 from numbers import Integral
 from typing import Any
 
@@ -10,7 +11,7 @@ from sklearn.utils import check_random_state, check_scalar
 
 from fsrepro.measures.circle import class_criteria, map_labels
 from fsrepro.measures.ring_clusters import criterion, merge_clusters, primary_clusters
-from fsrepro.measures.ring_som import ring_draws, ring_schedule, train_ring
+from fsrepro.measures.ring_som import LANES, ring_draws, ring_schedule, train_ring
 from fsrepro.selectors.base import Ranker, TooLargeError, check_choice, check_number
 from fsrepro.tabular.table import Table
 from fsrepro.threads import CACHE_CELLS, spans, thread_map, worker_count
@@ -98,11 +99,10 @@ class FSCSH(Ranker):
         weights, first_row = ring_draws(self.n_neurons, table.n_rows, random)
         schedule = ring_schedule(self.n_neurons, self.n_passes, self.learning_rate)
         scorer = partial(_by_som, weights=weights, schedule=schedule, first_row=first_row)
-        # A few rings at once keep a core busy; more than 128 overflow its fastest cache.
-        most = int(np.clip(16 * CACHE_CELLS // table.n_rows, 4, 128))
-        workers = worker_count(self.n_jobs)
-        n_blocks = workers * -(-table.n_columns // (most * workers))
-        return _score_columns(scorer, table, labels, -(-table.n_columns // n_blocks), self.n_jobs)
+        # More than 128 rings at once overflow a core's fastest cache.
+        share = table.n_columns / worker_count(self.n_jobs)
+        width = LANES * ceil(min(share, 16 * CACHE_CELLS / table.n_rows, 128) / LANES)
+        return _score_columns(scorer, table, labels, width, self.n_jobs)
 
     def _detail(self, column: int) -> str:
         return f"J = {self.criterion_[self._usable[column]]:.3g} (lower is better)"
