@@ -1,6 +1,5 @@
 """The command `fsrepro select`."""
 
-import re
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ import click
 
 from fsrepro.datasets.resources import resource_dir
 from fsrepro.report import COLUMNS, MARK, NOTEBOOK, PAGE
+from fsrepro.report.flags import with_option_flags
 
 _USERS_ERRORS = {"ReadError", "ValueError", "TooLargeError", "TypeError", "PermissionError"}
 
@@ -87,15 +87,6 @@ def select_command(
         raise click.ClickException(f"Cannot write to {out}: {error.strerror}.") from error
     click.echo(with_option_flags(answer))
     click.echo(f"Report: {out / PAGE}", err=True)
-
-
-def with_option_flags(message: str) -> str:
-    """Turn the options that a message names, such as `skip_rows`, into the command's flags."""
-    flags = {
-        option.name: " or ".join(option.opts + option.secondary_opts)
-        for option in select_command.params
-    }
-    return re.sub(r"`(\w+)`", lambda name: flags.get(name[1], name[0]), message)
 
 
 def _refuse_to_overwrite(file: Path, out: Path) -> None:

@@ -32,7 +32,7 @@ def load_dataset(name: str) -> Dataset:
     Returns
     -------
     X : DataFrame
-        Nominal columns have the dtype `category`, the others `float64`. Gaps are NaN.
+        Nominal columns have the dtype `category`, the others `float64`. Missing values are NaN.
     y : Series
         The original labels.
 

@@ -29,7 +29,7 @@ def read_file(path: Path, info: DatasetInfo) -> pd.DataFrame:
 
 
 def read_text(source: Path | BinaryIO, **options: Any) -> pd.DataFrame:
-    """Read delimited text with `?` for gaps, rounding numbers as Python does.
+    """Read delimited text with `?` for missing values, rounding numbers as Python does.
 
     The parser of pandas before 3.1 can be off in the last bit, which the checksum would see.
     """
@@ -89,7 +89,7 @@ def typed(table: pd.DataFrame, info: DatasetInfo) -> tuple[pd.DataFrame, pd.Seri
 
 
 def _nominal(column: pd.Series) -> pd.Categorical:
-    """Sorted levels; codes stay integers even where a gap made the column float."""
+    """Sorted levels; codes stay integers even where a NaN made the column float."""
     codes, found = pd.factorize(column, sort=True)
     levels = found.tolist()
     if all(isinstance(level, float) and level.is_integer() for level in levels):

@@ -17,11 +17,13 @@ from fsrepro.reading.spellings import (
     without_unit,
 )
 
-_GAPS = {"", "?", "<null>", "n/a", "#n/a", "<na>"}
-_SPELT_GAPS = {"NA", "NaN", "nan", "NULL", "null", "NaT"}  # "Nan" and "Na" are names
+_MISSING = {"", "?", "<null>", "n/a", "#n/a", "<na>"}
+_SPELT_MISSING = {"NA", "NaN", "nan", "NULL", "null", "NaT"}  # "Nan" and "Na" are names
 _SPREADSHEET_ERRORS = {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 # Among numbers these too are gaps; among words they may be values.
-NUMBER_GAPS = _GAPS | _SPREADSHEET_ERRORS | {"na", "nan", "nat", "null", "none", "-", "--", "."}
+MISSING_AMONG_NUMBERS = (
+    _MISSING | _SPREADSHEET_ERRORS | {"na", "nan", "nat", "null", "none", "-", "--", "."}
+)
 _LEADING_ZERO = re.compile(r"0\d+")
 
 
@@ -40,7 +42,7 @@ class TextColumn:
         merged, self.texts = pd.factorize(np.array(list(map(tidy, raw)), dtype=object))
         self.codes = merged[codes]
         self.counts = np.bincount(self.codes)
-        self.filled = ~self._among(NUMBER_GAPS, context.missing)
+        self.filled = ~self._among(MISSING_AMONG_NUMBERS, context.missing)
         self.unit = ""
 
     def _among(self, any_case: set[str], exact: Iterable[str] = ()) -> np.ndarray:
@@ -85,10 +87,10 @@ class TextColumn:
         if self._fits(dates.notna(), "dates"):
             return self._spread(parse_dates(texts, dayfirst=True) if self._day_first() else dates)
         if units := mixed_units(texts):
-            self.context.doubts.append(
+            self.context.warnings.append(
                 f"Column {self.name!r} mixes the units {quoted(units)}, so it is read as text."
             )
-        self._doubt_near_levels()
+        self._warn_of_near_levels()
         return self.nominal()
 
     def nominal(self) -> pd.Series:
@@ -104,7 +106,7 @@ class TextColumn:
 
     def _levels(self) -> np.ndarray:
         """Which texts are values, when the column is nominal."""
-        levels = ~self._among(_GAPS, [*_SPELT_GAPS, *self.context.missing])
+        levels = ~self._among(_MISSING, [*_SPELT_MISSING, *self.context.missing])
         codes_like_na = levels.any() and all(
             re.fullmatch("[A-Z]{2}", t) for t in self.texts[levels]
         )
@@ -131,7 +133,7 @@ class TextColumn:
                 f"{self._where(odd)}, among {kind} ({n_odd} such cell(s)). Mend it, list the text "
                 "under `missing` if it marks a gap, or list the column under `nominal`."
             )
-        self.context.doubts.append(
+        self.context.warnings.append(
             f"{self._where(odd)}, among {kind} ({n_odd} such cells), so it is read as categories. "
             "If that text marks a gap, list it under `missing`."
         )
@@ -143,17 +145,17 @@ class TextColumn:
         whole = np.all(np.trunc(values[self.filled]) == values[self.filled])
         too_long = np.abs(values) >= 2**53
         if whole and any(map(str.isdecimal, self.texts[too_long])):
-            context.doubts.append(
+            context.warnings.append(
                 f"{self._where(too_long)}: too many digits for a number, so it is read as text."
             )
             return self.nominal()
         if whole and (padded := np.array([*map(_LEADING_ZERO.fullmatch, self.texts)], bool)).any():
-            context.doubts.append(
+            context.warnings.append(
                 f"{self._where(padded)}, which is read as a number. "
                 "If these are codes, list the column under `nominal`."
             )
         if (errors := self._among(_SPREADSHEET_ERRORS)).any():
-            context.doubts.append(f"{self._where(errors)}, which is read as a gap.")
+            context.warnings.append(f"{self._where(errors)}, which is read as a gap.")
         if self.unit:
             context.facts.append(f"Column {self.name!r} is read as numbers, without {self.unit!r}.")
         if mark == "," and (fact := "Numbers have decimal commas.") not in context.facts:
@@ -196,13 +198,13 @@ class TextColumn:
             raise ReadError(f"{self._where(contrary)}, but the {order} should come first. Mend it.")
         return day_first
 
-    def _doubt_near_levels(self) -> None:
+    def _warn_of_near_levels(self) -> None:
         """Point out levels that differ only in case or a full stop. They may differ on purpose."""
         seen: dict[str, str] = {}
         for text in self.texts[self._levels()]:
             twin = seen.setdefault(normalize("NFKC", text).casefold().rstrip("."), text)
             if twin != text:
-                self.context.doubts.append(
+                self.context.warnings.append(
                     f"{self._where(self.texts == text)}, and {quoted([twin])} elsewhere. "
                     "They count as different values."
                 )

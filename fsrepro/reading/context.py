@@ -31,7 +31,7 @@ class Context:
     missing: Sequence[str]
     unit: str = "line"  # what messages call a place in the file
     facts: list[str] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
 @dataclass

@@ -10,11 +10,9 @@ from itertools import islice
 from pathlib import Path
 
 import arff
-import charset_normalizer
 import pandas as pd
-from clevercsv.detect_pattern import pattern_score
-from clevercsv.detect_type import type_score
-from clevercsv.dialect import SimpleDialect
+from bs4 import UnicodeDammit
+from clevercsv import Detector
 from python_calamine import CalamineError
 
 from fsrepro.reading.context import Cells, Context, ReadError, quoted, tidy
@@ -50,19 +48,18 @@ def open_file(path: Path, context: Context) -> Cells | pd.DataFrame:
 
 
 def _decode(content: bytes, context: Context) -> str:
-    # Among all encodings, short Western files are often taken for something rarer.
-    candidates = [context.encoding] if context.encoding else ["utf_8", "utf_16", "cp1252"]
-    matches = charset_normalizer.from_bytes(content, cp_isolation=candidates, threshold=100)
-    # Valid UTF-8 is UTF-8, however unusual its characters.
-    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
-    if match is None or "\0" in str(match):
+    decoded = UnicodeDammit(content, user_encodings=[context.encoding or "utf-8", "cp1252"])
+    expected = (context.encoding.lower(),) if context.encoding else ("cp1252",)
+    text, encoding = decoded.unicode_markup or "", decoded.original_encoding or ""
+    damaged = decoded.contains_replacement_characters or "\0" in text
+    if damaged or not encoding.startswith(("utf", *expected)):
         raise ReadError(
             f"This is not plain text in {context.encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
             "If it is text, set `encoding`. Workbooks, Parquet and gzip need their usual extension."
         )
-    if match.encoding == "cp1252" and not context.encoding:
-        context.doubts.append("Read as Windows-1252. If letters look wrong, set `encoding`.")
-    return str(match)
+    if encoding == "cp1252" and not context.encoding:
+        context.warnings.append("Read as Windows-1252. If letters look wrong, set `encoding`.")
+    return text
 
 
 def _lines(text: str) -> list[str]:
@@ -81,19 +78,9 @@ def _delimited_rows(text: str, context: Context) -> Iterator[Row]:
 
 
 def _sniff_separator(lines: list[str]) -> str:
-    sample = list(islice(filter(str.strip, lines), _SAMPLE_LINES))
-    while len(sample) > 5 and sum(map(len, sample)) > _SAMPLE_CHARACTERS:
-        del sample[-(len(sample) // 4) :]
-    # Runs of spaces would look like empty cells.
-    text = "\n".join(re.sub(" +", " ", line.strip(" \n")) for line in sample)
-
-    def consistency(sep: str) -> float:
-        # CleverCSV's own search also varies the quotes, and gives up where those tie.
-        dialect = SimpleDialect(sep, quotechar='"', escapechar="")
-        score = pattern_score(text, dialect) * type_score(text, dialect, eps=0.5)
-        return score / 2 if sep == " " else score  # Spaces also occur within cells.
-
-    return max(_SEPARATORS, key=consistency)
+    sample = "".join(islice(filter(str.strip, lines), _SAMPLE_LINES))[:_SAMPLE_CHARACTERS]
+    dialect = Detector().detect(re.sub(" +", " ", sample), delimiters=_SEPARATORS)
+    return (dialect and dialect.delimiter) or ","
 
 
 def _split(lines: list[str], start: int, sep: str, context: Context) -> Iterator[Row]:
@@ -111,7 +98,7 @@ def _split(lines: list[str], start: int, sep: str, context: Context) -> Iterator
     except csv.Error as error:
         raise ReadError(f"Line {line} has a stray or unclosed quote ({error}).") from error
     if swallowing:
-        context.doubts.append(
+        context.warnings.append(
             f"A quoted cell on line {swallowing[0]} runs over several lines, and looks as if it "
             "holds other rows. Check for a stray quote."
         )
@@ -131,7 +118,7 @@ def _workbook_rows(content: bytes, context: Context) -> Iterator[Row]:
     context.facts.append(f"Workbook, sheet {name!r}.")
     others = [other for other, sheet in sheets.items() if other != name and sheet.size]
     if others and not context.sheet:
-        context.doubts.append(
+        context.warnings.append(
             f"Read the largest sheet, {name!r}, and not {quoted(others)}. Set `sheet` to choose."
         )
 

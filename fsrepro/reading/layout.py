@@ -7,7 +7,7 @@ from itertools import chain, islice, pairwise
 
 import numpy as np
 
-from fsrepro.reading.columns import NUMBER_GAPS
+from fsrepro.reading.columns import MISSING_AMONG_NUMBERS
 from fsrepro.reading.context import Cells, Context, ReadError, quoted, tidy
 
 Row = tuple[int, list[str]]  # the line number, and the cells
@@ -44,7 +44,7 @@ def arrange(rows: Iterable[Row], context: Context, *, expect_header: bool = True
     else:
         names, body = [f"column_{place + 1}" for place in range(width)], [first, *body]
         doubtful = expect_header and context.header is None
-        (context.doubts if doubtful else context.facts).append(
+        (context.warnings if doubtful else context.facts).append(
             f"No header: {context.unit} {first[0]} is data, and columns are named by position."
             + " If that is wrong, set `header`." * doubtful
         )
@@ -107,12 +107,14 @@ def _skip_title(title: list[Row], first: Row, context: Context, *, header: bool)
             f"{context.unit.title()} {title[-1][0]} does not fit the {len(first[1])} columns "
             f"below it: {text}. Mend it, set `skip_rows` if it is a title, or set `header`."
         )
-    context.doubts.append(f"Skipped a title above the header on {context.unit} {first[0]}: {text}.")
+    context.warnings.append(
+        f"Skipped a title above the header on {context.unit} {first[0]}: {text}."
+    )
 
 
 def _is_header(first: Row, body: list[Row], context: Context, *, expected: bool) -> bool:
     """Judge the first row by how each of its cells differs from those below."""
-    gaps = NUMBER_GAPS | {marker.lower() for marker in context.missing}
+    gaps = MISSING_AMONG_NUMBERS | {marker.lower() for marker in context.missing}
     numbers, n_words, n_above_numbers, n_recurring = [], 0, 0, 0
     for place, cell in enumerate(first[1]):
         if cell.lower() in gaps:

@@ -69,7 +69,7 @@ def read_table(
     -------
     DataFrame
         Numbers, dates, booleans and categories. `attrs["facts"]` says how the file was read, and
-        `attrs["doubts"]` lists the assumptions, each of which is also a `ReadWarning`.
+        `attrs["warnings"]` lists the assumptions, each of which is also a `ReadWarning`.
 
     Raises
     ------
@@ -92,9 +92,9 @@ def read_table(
     table = (
         _from_text(content, context) if isinstance(content, Cells) else _retype(content, context)
     )
-    for doubt in context.doubts:
-        warnings.warn(doubt, ReadWarning, stacklevel=2)
-    table.attrs = {"facts": context.facts, "doubts": context.doubts}
+    for message in context.warnings:
+        warnings.warn(message, ReadWarning, stacklevel=2)
+    table.attrs = {"facts": context.facts, "warnings": context.warnings}
     return table
 
 
@@ -125,7 +125,7 @@ def _from_text(cells: Cells, context: Context) -> pd.DataFrame:
 
     table = pd.DataFrame({name: typed(place) for place, name in enumerate(names)})
     if (void := table.isna().all(axis=1)).any():
-        context.doubts.append(
+        context.warnings.append(
             f"{void.sum()} row(s) hold only gaps, from {context.unit} {cells.lines[void][0]} on."
         )
     if any(_TOTAL.fullmatch(cell.strip()) for cell in cells.text[-1].tolist()):
@@ -167,5 +167,7 @@ def _distinct_names(given: list[str], context: Context) -> list[str]:
             name = f"{base} ({copy})"
         names[name] = base
     if renamed := [name for name, base in names.items() if name != base]:
-        context.doubts.append(f"Some names occur twice. The later ones are now {quoted(renamed)}.")
+        context.warnings.append(
+            f"Some names occur twice. The later ones are now {quoted(renamed)}."
+        )
     return list(names)

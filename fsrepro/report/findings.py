@@ -104,7 +104,7 @@ class Findings:
     @cached_property
     def cautions(self) -> list[str]:
         """What to check before trusting the answer, the gravest first."""
-        return [*self._about_columns(), *self._about_rows(), *self.problem.table.attrs["doubts"]]
+        return [*self._about_columns(), *self._about_rows(), *self.problem.table.attrs["warnings"]]
 
     def _about_columns(self) -> list[str]:
         cautions, kept = [], set(self.kept)

@@ -10,10 +10,10 @@ import matplotlib.pyplot as plt
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from fsrepro.cli.select import with_option_flags
 from fsrepro.comparison.export import fixed, to_csv
 from fsrepro.report import COLUMNS, MARK, PAGE, figures, holdout
 from fsrepro.report.findings import Findings
+from fsrepro.report.flags import with_option_flags
 from fsrepro.search.reasons import NO_LINK, REDUNDANT
 
 
