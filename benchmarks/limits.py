@@ -19,7 +19,6 @@ from sklearn.base import clone
 import fsrepro as fs
 from benchmarks.record import record_table
 from benchmarks.workloads import mixed, synthetic
-from fsrepro.selectors.base import TooLargeError
 
 SELECTORS = {
     "SFSDFC": fs.SFSDFC(),
@@ -85,7 +84,7 @@ def measure(selector: Any, n_jobs: int) -> tuple[float, float, np.ndarray]:
 def cost(selector: Any) -> str:
     try:
         seconds, megabytes, scores = measure(selector, 1)
-    except TooLargeError:
+    except fs.TooLargeError:
         return "refused"
     text = f"{seconds:{'.2g' if seconds < 10 else '.0f'}} s, {megabytes:.0f} MB"
     if seconds > 1:

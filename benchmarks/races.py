@@ -22,7 +22,7 @@ from fsrepro.measures.circle import map_labels
 from fsrepro.measures.design import Association
 from fsrepro.measures.information import Information
 from fsrepro.measures.subset_fitness import FRMRRPFitness
-from fsrepro.tabular.table import encode_table
+from fsrepro.tabular.encoding import encode_table
 from tests.reference import naive
 
 SIZE = 20

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import Any
 
-from fsrepro.selectors.base import TooLargeError
+from fsrepro.tabular.options import TooLargeError
 
 MEMORY_LIMIT = 4 * 2**30  # Of address space: a hungry peer must not take the machine down.
 _ENOUGH_SECONDS, _MOST_REPEATS = 1.0, 15

@@ -10,7 +10,7 @@ import pandas as pd
 
 from fsrepro.comparison import export
 from fsrepro.evaluation import ALL_COLUMNS, RANDOM, RankTest, rank_test, stability
-from fsrepro.evaluation.methods import size_as_count
+from fsrepro.tabular.options import size_as_count
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -22,27 +22,17 @@ from fsrepro.evaluation import (
     evaluate,
     make_folds,
 )
-from fsrepro.evaluation.methods import check_method, size_as_count, stated_size
+from fsrepro.evaluation.methods import check_method, stated_size
+from fsrepro.selectors import SELECTORS
 from fsrepro.selectors.base import Selector
-from fsrepro.selectors.cfs import CFS
-from fsrepro.selectors.fisher import FisherScore
-from fsrepro.selectors.frmrrp import FRMRRP
-from fsrepro.selectors.fscsh import FSCSH, CalibratedFSCSH
-from fsrepro.selectors.fuzzy_rough import FuzzyRoughEntropy
-from fsrepro.selectors.laplacian import LaplacianScore
-from fsrepro.selectors.mrmr import MIFS, MRMR
-from fsrepro.selectors.relieff import ReliefF
-from fsrepro.selectors.rfs import RFS
-from fsrepro.selectors.sfsdfc import SFSDFC
-from fsrepro.tabular.table import as_table_like
-from fsrepro.tabular.target import encode_labels
+from fsrepro.tabular.frames import as_table_like, check_row_order
+from fsrepro.tabular.options import size_as_count
+from fsrepro.tabular.target import CLASSES_ONLY, Target
 
 
 def default_selectors() -> dict[str, Any]:
     """Return the package's twelve selectors by name, at their defaults."""
-    papers = SFSDFC, FSCSH, CalibratedFSCSH, FRMRRP
-    baselines = MRMR, MIFS, CFS, ReliefF, RFS, FuzzyRoughEntropy, FisherScore, LaplacianScore
-    return {selector.__name__: selector() for selector in (*papers, *baselines)}
+    return {name: selector() for name, selector in SELECTORS.items()}
 
 
 def compare(
@@ -105,7 +95,8 @@ def compare(
     jobs = {}
     for name, (table, labels, units) in _datasets(X, y, groups, datasets).items():
         table = as_table_like(table)
-        encode_labels(labels, len(table))
+        check_row_order(table, labels, "y")
+        Target.of(labels, len(table), CLASSES_ONLY)
         jobs[name] = {"X": table, "y": labels, "sizes": _counts(sizes, table.shape[1])}
         jobs[name]["cv"] = make_folds(cv, table, np.ravel(labels), units, random_state)
 

@@ -22,7 +22,8 @@ from fsrepro.evaluation.fingerprint import fingerprint
 from fsrepro.evaluation.folds import Split, make_folds
 from fsrepro.evaluation.methods import RandomSubset, Subset, check_method, choose, is_sized
 from fsrepro.evaluation.preparation import Data, Fold, Preparation
-from fsrepro.tabular.target import encode_labels
+from fsrepro.tabular.frames import check_row_order
+from fsrepro.tabular.target import CLASSES_ONLY, Target
 from fsrepro.threads import one_native_thread
 
 COLUMNS = "fold selector size n_selected classifier score fit_time columns error".split()  # noqa: SIM905
@@ -56,7 +57,8 @@ def evaluate(
     (missing otherwise), `n_selected` the count kept, and `columns` their positions.
     """
     data = Data.of(X, categorical_features)
-    encode_labels(y, data.table.n_rows)
+    check_row_order(X, y, "y")
+    Target.of(y, data.table.n_rows, CLASSES_ONLY)
     labels = np.ravel(y)
     if labels.dtype == object:
         labels = np.array(labels.tolist())  # Classifiers are quicker on a native type.

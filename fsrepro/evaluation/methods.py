@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from inspect import signature
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -59,17 +59,6 @@ def stated_size(method: Any) -> Any:
         return None
     size, declared = last.get_params()[option], signature(type(last)).parameters.get(option)
     return size if isinstance(size, Real) and not (declared and size == declared.default) else None
-
-
-def size_as_count(size: Any, n_columns: int) -> int:
-    """Turn a count, or a share up to 1.0, into a count from 1 to the table's width."""
-    if not isinstance(size, Real) or not 0 < float(size) <= (
-        np.inf if isinstance(size, Integral) else 1
-    ):
-        raise ValueError(f"A size must be a count, or a share up to 1.0, not {size!r}.")
-    if isinstance(size, Integral):
-        return min(int(size), n_columns)
-    return max(1, int(float(size) * n_columns + 1e-9))
 
 
 def is_sized(method: Any) -> bool:

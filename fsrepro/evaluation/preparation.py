@@ -7,7 +7,9 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from fsrepro.tabular.table import Table, as_table_like, encode_table
+from fsrepro.tabular.encoding import encode_table
+from fsrepro.tabular.frames import as_table_like
+from fsrepro.tabular.table import Table
 
 _MOST_LEVELS = 32
 _GRID = 2.0**20

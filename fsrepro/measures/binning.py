@@ -24,7 +24,7 @@ def bin_columns(
 
     def bin_block(span: slice) -> None:
         columns = table.columns(span)
-        facts = (table.low[span], table.high[span], table.has_gaps[span], n_levels[span])
+        facts = (table.low[span], table.high[span], table.has_missing[span], n_levels[span])
         # Equal widths need sorted values only to spot few of them, which the first rows rule out.
         head = np.sort(columns[:, :_HEAD]) if uniform else None
         if head is not None:
@@ -48,7 +48,7 @@ def _bin(
     uniform: bool,
     low: np.ndarray,
     high: np.ndarray,
-    has_gaps: np.ndarray,
+    has_missing: np.ndarray,
     n_levels: np.ndarray,
     codes: np.ndarray,
 ) -> None:
@@ -81,7 +81,7 @@ def _bin(
                 edge = edges[e]
                 for i in range(len(values)):
                     into[i] += np.uint8(values[i] >= edge)
-        n_levels[j] = n_edges + 1 + has_gaps[j]
+        n_levels[j] = n_edges + 1 + has_missing[j]
 
 
 @kernel

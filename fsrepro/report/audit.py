@@ -10,8 +10,9 @@ from sklearn.tree import DecisionTreeClassifier
 from fsrepro.measures.information import Information
 from fsrepro.measures.ties import best_first
 from fsrepro.search.selector_cv import fair_folds, sample_rows
-from fsrepro.tabular.screening import IDENTIFIER, IDENTIFIER_NAME, screen
-from fsrepro.tabular.table import Table, encode_table
+from fsrepro.tabular.identifiers import find_identifiers
+from fsrepro.tabular.screening import ScreenedTable
+from fsrepro.tabular.table import Table
 
 LEAK = 0.98  # The balanced accuracy from which one column is too good to be true.
 _SUSPECT = 0.9
@@ -31,14 +32,12 @@ class Flag:
 
 def audit(X: pd.DataFrame, labels: np.ndarray) -> list[Flag]:
     """Return at most one flag per column. `labels` are codes 0, 1, ..."""
-    table = encode_table(X)
-    usable, aside = screen(table, labels, X.columns)
-    flags = {}
-    for j, (name, column) in enumerate(X.items()):
-        if evidence := _identifies(name, column, distinct_text=aside.get(j) == IDENTIFIER):
-            flags[name] = Flag(name, "identifier", evidence, set_aside=True)
-
-    names = X.columns.delete(list(aside))
+    data = ScreenedTable.of(X, labels, task="classification")
+    usable, names = data.usable, X.columns[data.positions]
+    flags = {
+        X.columns[j]: Flag(X.columns[j], "identifier", f"it has {evidence}", set_aside=True)
+        for j, evidence in find_identifiers(data.table, X, likely=True).items()
+    }
     judged = ~names.isin(flags)
     if judged.any() and np.sum(np.bincount(labels) >= SMALLEST_CLASS) >= 2:
         alone = _scores_alone(usable.take(judged), names[judged], labels)
@@ -51,24 +50,6 @@ def audit(X: pd.DataFrame, labels: np.ndarray) -> list[Flag]:
         flags |= {name: Flag(name, "leak", text, set_aside=few) for name, text in leaks.items()}
         flags |= {flag.column: flag for flag in _far_ahead(alone.drop(leaks, errors="ignore"))}
     return list(flags.values())
-
-
-def _identifies(name: str, column: pd.Series, *, distinct_text: bool) -> str:
-    """Why the column seems to name rows, not to describe them, or else nothing."""
-    if distinct_text:
-        return "it has a different value in every row"
-    values = column.dropna()
-    whole = values.dtype.kind in "iuf" and not (values % 1).any()
-    if len(values) < 20 or not (whole or values.dtype == "category"):
-        return ""
-    distinct = values.nunique()
-    if whole and distinct == len(values):
-        dense = values.max() - values.min() < 1.25 * len(values)
-        if dense or (values.is_monotonic_increasing and values.diff().median() == 1):
-            return "it numbers the rows"
-    if IDENTIFIER_NAME.search(name) and distinct > max(10, len(values) / 50):
-        return f"it is named like one, and has {distinct:,} different values"
-    return ""
 
 
 def _scores_alone(table: Table, names: pd.Index, labels: np.ndarray) -> pd.Series:

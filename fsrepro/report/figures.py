@@ -13,8 +13,7 @@ from fsrepro.plots.style import BLUE, GREY, INK
 from fsrepro.report.problem import Problem
 from fsrepro.search.reasons import REDUNDANT
 from fsrepro.search.selector_cv import SelectorCV
-from fsrepro.tabular.screening import screen
-from fsrepro.tabular.table import Table, encode_table
+from fsrepro.tabular.screening import ScreenedTable
 
 _MAPPED, _CONSIDERED = 24, 300
 _LONGEST_LABEL = 26
@@ -52,11 +51,11 @@ def plot_score_by_size(selector: SelectorCV) -> Figure:
 
 def associations(selector: SelectorCV, problem: Problem) -> pd.DataFrame:
     """How alike the best kept columns and the most redundant others are, like ones adjacent."""
-    usable, aside = screen(encode_table(problem.X), pd.factorize(problem.y)[0], problem.X.columns)
-    positions = np.delete(np.arange(problem.X.shape[1]), list(aside))
+    data = ScreenedTable.of(problem.X, problem.y, task=selector.task_)
+    usable, positions = data.usable, data.positions
     best = np.argsort(selector.ranking_[positions])[:_CONSIDERED]
     everything = slice(0, len(best))
-    association = Association(Table.of(usable.values[:, best], usable.nominal[best]))
+    association = Association(usable.subset(slice(None), best))
     strength = np.sqrt(association.squared(everything, everything)).round(6)
 
     leading = selector.support_[positions[best]] & (np.arange(len(best)) < _MAPPED // 2)

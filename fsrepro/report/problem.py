@@ -9,7 +9,7 @@ import pandas as pd
 from fsrepro.reading import find_column
 from fsrepro.reading.context import quoted
 from fsrepro.report.audit import Flag, audit
-from fsrepro.tabular.target import encode_labels
+from fsrepro.tabular.target import CLASSES_ONLY, Target
 
 _FEWEST_IN_CLASS = 3  # One to hold out, one to validate on, one to learn from.
 
@@ -75,7 +75,7 @@ def _class_codes(y: pd.Series) -> np.ndarray:
     if y.empty:
         raise ValueError(f"The target {y.name!r} is empty in every row.")
     try:
-        labels = encode_labels(y, len(y))[0]
+        labels = Target.of(y, len(y), CLASSES_ONLY).codes
     except ValueError as error:
         raise ValueError(
             f"The target {y.name!r} must hold classes, such as yes and no, but it has "

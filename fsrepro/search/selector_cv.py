@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
-from sklearn.utils import check_random_state, check_scalar
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from fsrepro.evaluation.classifiers import default_classifier
@@ -21,9 +21,8 @@ from fsrepro.selectors.base import TableSelector
 from fsrepro.selectors.mrmr import MRMR
 from fsrepro.selectors.relieff import ReliefF
 from fsrepro.selectors.rfs import RFS
-from fsrepro.tabular.screening import screen
-from fsrepro.tabular.table import Table, as_table_like, column_mask, column_names, encode_table
-from fsrepro.tabular.target import encode_labels
+from fsrepro.tabular.options import check_number, column_mask
+from fsrepro.tabular.table import Table
 
 FOR_FOREST = Preparation("rank", one_hot=True)
 _LARGEST_SIZE = 256  # Past this, sizes double, and a greedy method ranks by relevance alone.
@@ -102,20 +101,12 @@ class SelectorCV(TableSelector):
 
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         """Choose columns of `X` for the labels `y`. Rows of one group stay in one fold."""
-        self.__dict__.pop("support_", None)
-        X = as_table_like(X)
-        table = encode_table(X, self.categorical_features)
-        self._check_columns(X, reset=True)
-        if table.n_rows == 1:
-            raise ValueError("X has 1 sample: columns cannot be judged on a single row.")
-        labels = encode_labels(y, table.n_rows)[0]
-        names = column_names(X)
-        usable, aside = screen(table, labels, names)
+        data = self._screen(X, y)
+        X, labels, names = data.original, data.target.codes, data.names
+        usable, aside = data.usable, data.set_aside
         forced = column_mask(self.must_keep, names, "must_keep")
         # Lower tiers come first in every ranking: required, then usable, then useless.
         tiers = np.where(forced, 0, 1 + np.isin(np.arange(len(names)), list(aside)))
-        if usable.n_columns == 0:
-            raise ValueError(f"X has no usable column ({'; '.join(sorted(set(aside.values())))}).")
 
         seed = self._seed()
         families = np.arange(len(names))
@@ -166,6 +157,9 @@ class SelectorCV(TableSelector):
             rank=self.ranking_, frequency=self.frequency_, kept=self.support_, why=self._why
         )
 
+    def _reasons(self) -> list[str]:
+        return self._why
+
     def _seed(self) -> int:
         if isinstance(self.random_state, Integral):
             return int(self.random_state)
@@ -189,7 +183,7 @@ class SelectorCV(TableSelector):
         """Every size up to six past the required columns, then steps that grow."""
         most = n_available
         if self.max_features is not None:
-            check_scalar(self.max_features, "max_features", Integral, min_val=1)
+            check_number(self.max_features, "max_features", 1, whole=True)
             if self.max_features < n_forced:
                 raise ValueError(
                     f"must_keep holds {n_forced} columns, but max_features is {self.max_features}."
@@ -203,7 +197,7 @@ class SelectorCV(TableSelector):
 
     def _folds(self, X: Any, labels: np.ndarray, groups: Any, seed: int) -> list[Split]:
         if self.max_rows is not None:
-            check_scalar(self.max_rows, "max_rows", Integral, min_val=10)
+            check_number(self.max_rows, "max_rows", 10, whole=True)
         if self.cv is None:
             seeds = [seed, seed ^ 1][: 1 + (len(labels) < _NOISY_BELOW_ROWS)]
             folds = [fold for each in seeds for fold in fair_folds(labels, groups, each)]
@@ -265,7 +259,7 @@ def sample_rows(rows: np.ndarray, labels: np.ndarray, most: int | None, seed: in
     return np.sort(shuffled[by_class.cumcount() < quota])
 
 
-class _Tiered(TableSelector):
+class _Tiered(BaseEstimator):
     """A ranker whose order applies only within each tier, and that puts second copies last."""
 
     nested = True
@@ -277,6 +271,12 @@ class _Tiered(TableSelector):
         self.tiers = tiers
         self.families = families
         self.n_features_to_select = n_features_to_select
+
+    def get_support(self) -> np.ndarray:
+        return self.ranking_ <= self.n_features_to_select
+
+    def __sklearn_tags__(self) -> Any:
+        return self.selector.__sklearn_tags__()
 
     def fit(self, X: Any, y: np.ndarray) -> Self:
         size = min(self.n_features_to_select, _LARGEST_SIZE)

@@ -2,47 +2,25 @@
 
 import warnings
 from abc import abstractmethod
-from collections.abc import Sequence
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import Tags, check_scalar
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fsrepro.measures.ties import best_first
-from fsrepro.tabular.screening import screen
-from fsrepro.tabular.table import (
-    Table,
-    as_table_like,
-    column_names,
-    encode_table,
-    with_distinct_names,
-)
-from fsrepro.tabular.target import encode_labels
+from fsrepro.tabular.frames import as_table_like, is_frame, take_by_name, with_distinct_names
+from fsrepro.tabular.options import TooLargeError, check_choice, check_number, size_as_count
+from fsrepro.tabular.screening import ScreenedTable
+from fsrepro.tabular.table import Table
+from fsrepro.tabular.target import CLASSES_ONLY, TASKS, Target
 from fsrepro.threads import one_native_thread
 
 _MOST_INDICATOR_CELLS = 100_000_000
-
-
-class TooLargeError(ValueError):
-    """The table is past the method's stated limit. The message names the remedy."""
-
-
-def check_choice(value: Any, name: str, choices: Sequence[str]) -> None:
-    """Refuse an option that is not one of `choices`."""
-    if not isinstance(value, str) or value not in choices:
-        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
-
-
-def check_number(value: Any, name: str, low: float, high: float = np.inf) -> None:
-    """Refuse an option that is not a finite number from `low` to `high`."""
-    check_scalar(value, name, Real, min_val=low, max_val=high)
-    if not np.isfinite(value):
-        raise ValueError(f"{name} must be finite, not {value!r}.")
 
 
 def check_design_size(table: Table, method: str) -> int:
@@ -58,17 +36,101 @@ def check_design_size(table: Table, method: str) -> int:
 
 
 class TableSelector(SelectorMixin, BaseEstimator):
-    """A selector that takes tables as they are, and returns the user's own values and dtypes."""
+    """A selector that takes tables as they are, and returns the user's own values and dtypes.
 
+    Subclasses see only the usable columns, numbered from 0. `_usable` maps those numbers to the
+    user's positions, and `_spread` widens an array to them. One with no `task` option takes
+    classes only.
+    """
+
+    categorical_features: Any
     support_: np.ndarray
     needs_labels: ClassVar[bool] = True
+    _usable_scores: np.ndarray  # What `explain` shows as the score.
 
     def transform(self, X: Any) -> Any:
-        """The kept columns of `X`, untouched: a DataFrame for a DataFrame, else an array."""
+        """Return the kept columns of `X`, with their values and types untouched.
+
+        Parameters
+        ----------
+        X : frame or array
+            After a fit on a frame, a frame is matched by name: it needs only the kept columns, in
+            any order. An array is matched by position.
+
+        Returns
+        -------
+        frame or array
+            A pandas, polars or pyarrow table comes back as one.
+        """
         check_is_fitted(self)
-        X = as_table_like(X)
-        self._check_columns(X, reset=False)
-        return X.iloc[:, self.support_] if isinstance(X, pd.DataFrame) else X[:, self.support_]
+        if is_frame(X) and self._fitted_on_frame:
+            return take_by_name(X, self._names, self.support_)
+        table = as_table_like(X)
+        self._check_columns(table, reset=False)
+        if isinstance(table, pd.DataFrame):
+            return take_by_name(X, table.columns, self.support_)
+        return table[:, self.support_]
+
+    def explain(self) -> pd.DataFrame:
+        """Say what became of each column, and why.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row per column of `X`, with its `type`, its `score`, whether it was `kept`, `why`,
+            and what else the method knows of it.
+        """
+        check_is_fitted(self)
+        why = self._spread(np.array(self._reasons(), dtype=object), "")
+        why[list(self._aside)] = list(self._aside.values())
+        return pd.DataFrame(
+            {
+                "type": self._types.tolist(),
+                "score": self._spread(self._usable_scores, np.nan),
+                **self._extra_columns(),
+                "kept": self.support_,
+                "why": why.tolist(),
+            },
+            index=pd.Index(self._names.to_flat_index(), name="column"),
+        )
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return the names of the kept columns.
+
+        Parameters
+        ----------
+        input_features : list of str, optional
+            A name for each column, if the table given to `fit` had none.
+
+        Returns
+        -------
+        ndarray
+        """
+        check_is_fitted(self)
+        # scikit-learn knows only names that are text, and would call column 7 "x0" if it is first.
+        unnamed = self._names.equals(pd.RangeIndex(self.n_features_in_))
+        if input_features is None and not unnamed and not hasattr(self, "feature_names_in_"):
+            return self._names[self.support_].to_numpy(dtype=object)
+        return super().get_feature_names_out(input_features)
+
+    def _screen(self, X: Any, y: Any) -> ScreenedTable:
+        """Begin a fit: check the options and the input, and note what `explain` will need."""
+        self.__dict__.pop("support_", None)  # A failed refit must not leave the old choice.
+        self._check_options()
+        y = y if self.needs_labels else Target.absent()
+        data = ScreenedTable.of(
+            X, y, self.categorical_features, getattr(self, "task", CLASSES_ONLY)
+        )
+        self._check_columns(data.original, reset=True)
+        if data.usable.n_columns == 0:
+            reasons = "; ".join(sorted(set(data.set_aside.values())))
+            raise ValueError(f"X has no usable column ({reasons}).")
+        self._names, self._fitted_on_frame = data.names, isinstance(data.original, pd.DataFrame)
+        self._types = np.where(data.table.nominal, "nominal", "numeric")
+        self._usable, self._aside = data.positions, data.set_aside
+        if self.needs_labels:
+            self.task_ = data.target.task
+        return data
 
     def _check_columns(self, X: pd.DataFrame | np.ndarray, *, reset: bool) -> None:
         if isinstance(X, pd.DataFrame):
@@ -89,57 +151,6 @@ class TableSelector(SelectorMixin, BaseEstimator):
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 
-
-class Selector(TableSelector):
-    """A selection method. Subclasses see only the usable columns, numbered from 0.
-
-    `_usable` maps those numbers to the user's positions, and `_spread` widens an array to them.
-    """
-
-    categorical_features: Any
-
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Choose columns of `X` (an array or DataFrame, as it is) for the class labels `y`."""
-        self.__dict__.pop("support_", None)  # A failed refit must not leave the old choice.
-        self._check_options()
-        X = as_table_like(X)
-        table = encode_table(X, self.categorical_features)
-        self._check_columns(X, reset=True)
-        if table.n_rows == 1:
-            raise ValueError("X has 1 sample: columns cannot be judged on a single row.")
-        labels = encode_labels(y, table.n_rows)[0] if self.needs_labels else None
-        self._names, self._types = column_names(X), np.where(table.nominal, "nominal", "numeric")
-        usable, self._aside = screen(table, labels, self._names)
-        if usable.n_columns == 0:
-            reasons = "; ".join(sorted(set(self._aside.values())))
-            raise ValueError(f"X has no usable column ({reasons}).")
-        self._usable = np.delete(np.arange(table.n_columns), list(self._aside))
-        with one_native_thread():
-            self.support_ = self._fit(usable, np.zeros(0, int) if labels is None else labels)
-        return self
-
-    def explain(self) -> pd.DataFrame:
-        """A row per column of `X`: its `type`, `score`, whether it was `kept`, and `why`."""
-        check_is_fitted(self)
-        why = self._spread(np.array(self._reasons(), dtype=object), "")
-        why[list(self._aside)] = list(self._aside.values())
-        return pd.DataFrame(
-            {
-                "type": self._types.tolist(),
-                "score": self._spread(self._usable_scores, np.nan),
-                **self._extra_columns(),
-                "kept": self.support_,
-                "why": why.tolist(),
-            },
-            index=pd.Index(self._names.to_flat_index(), name="column"),
-        )
-
-    _usable_scores: np.ndarray  # What `explain` shows as the score. Set by `_fit`.
-
-    @abstractmethod
-    def _fit(self, table: Table, labels: np.ndarray) -> np.ndarray:
-        """Learn from the usable columns, and return the mask over *all* columns."""
-
     @abstractmethod
     def _reasons(self) -> list[str]:
         """Why each usable column was kept or dropped."""
@@ -150,9 +161,11 @@ class Selector(TableSelector):
     def _check_options(self) -> None:
         """Refuse bad options before any work. Subclasses add their own."""
         options = vars(self)
-        if "n_bins" in options:
-            check_scalar(options["n_bins"], "n_bins", Integral, min_val=2, max_val=250)
-            check_choice(options["binning"], "binning", ["quantile", "uniform"])
+        if options.get("n_bins", "auto") != "auto":
+            check_number(options["n_bins"], "n_bins", 2, 250, whole=True)
+        for name, choices in ("binning", ["quantile", "uniform"]), ("task", TASKS):
+            if name in options:
+                check_choice(options[name], name, choices)
         n_jobs = options.get("n_jobs")
         if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
             raise ValueError(f"n_jobs must be None or a whole number other than 0, not {n_jobs!r}.")
@@ -170,6 +183,37 @@ class Selector(TableSelector):
     def _name(self, usable_column: int | np.integer) -> str:
         name = self._names[self._usable[usable_column]]
         return name if isinstance(name, str) else f"column {name}"
+
+
+class Selector(TableSelector):
+    """A selection method that needs only the table and the target."""
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Choose the columns.
+
+        Parameters
+        ----------
+        X : frame or array of shape (rows, columns)
+            Numbers, text, dates and missing values, as they are.
+        y : array of shape (rows,)
+            The target.
+
+        Returns
+        -------
+        self
+        """
+        data = self._screen(X, y)
+        with one_native_thread():
+            self.support_ = self._fit(data.usable, self._labels_from(data.target))
+        return self
+
+    def _labels_from(self, target: Target) -> np.ndarray:
+        """What `_fit` learns from: class codes, or the bins of a numeric target."""
+        return target.codes
+
+    @abstractmethod
+    def _fit(self, table: Table, labels: np.ndarray) -> np.ndarray:
+        """Set `_usable_scores`, and return the mask of kept columns over *all* columns."""
 
 
 class Ranker(Selector):
@@ -200,21 +244,11 @@ class Ranker(Selector):
         asked, available = self.n_features_to_select, self.n_features_in_
         if asked is None:
             return min(max(1, available // 2), len(self._usable))
-        if isinstance(asked, bool) or not isinstance(asked, Real):
-            pass
-        elif isinstance(asked, Integral) and asked >= 1:
-            if asked > available:
-                message = (
-                    f"n_features_to_select={asked}, but X has {available} columns: keeping all."
-                )
-                warnings.warn(message, UserWarning, stacklevel=4)
-            return min(int(asked), available)
-        elif 0 < asked <= 1:
-            return max(1, int(asked * available + 1e-9))
-        raise ValueError(
-            "n_features_to_select must be None, a whole number of at least 1, "
-            f"or a share between 0 and 1, not {asked!r}."
-        )
+        size = size_as_count(asked, available, "n_features_to_select")
+        if asked > available:
+            message = f"n_features_to_select={asked}, but X has {available} columns: keeping all."
+            warnings.warn(message, UserWarning, stacklevel=4)
+        return size
 
     def _extra_columns(self) -> dict[str, np.ndarray]:
         return {"rank": self.ranking_}

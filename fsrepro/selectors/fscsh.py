@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from functools import partial
 from math import ceil
-from numbers import Integral
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_random_state, check_scalar
+from sklearn.utils import check_random_state
 
 from fsrepro.measures.circle import class_criteria, map_labels
 from fsrepro.measures.ring_clusters import criterion, merge_clusters, primary_clusters
 from fsrepro.measures.ring_som import LANES, ring_draws, ring_schedule, train_ring
-from fsrepro.selectors.base import Ranker, TooLargeError, check_choice, check_number
+from fsrepro.selectors.base import Ranker
+from fsrepro.tabular.options import TooLargeError, check_choice, check_number
 from fsrepro.tabular.table import Table
 from fsrepro.threads import CACHE_CELLS, spans, thread_map, worker_count
 
@@ -72,8 +72,8 @@ class FSCSH(Ranker):
     def _check_options(self) -> None:
         super()._check_options()
         check_choice(self.solver, "solver", ["exact", "som"])
-        check_scalar(self.n_neurons, "n_neurons", Integral, min_val=2, max_val=128)
-        check_scalar(self.n_passes, "n_passes", Integral, min_val=1, max_val=100_000)
+        check_number(self.n_neurons, "n_neurons", 2, 128, whole=True)
+        check_number(self.n_passes, "n_passes", 1, 100_000, whole=True)
         check_number(self.learning_rate, "learning_rate", 0, 1)
         if self.learning_rate == 0:
             raise ValueError("learning_rate must be above 0, or the SOM learns nothing.")
@@ -177,7 +177,7 @@ def _score_columns(
 
     def score_block(block: slice) -> np.ndarray:
         columns, nominal = table.columns(block), table.nominal[block]
-        if table.has_gaps[block].any():
+        if table.has_missing[block].any():
             np.copyto(columns, medians[block, None], where=np.isnan(columns))
         if not nominal.any():
             return scorer(columns, labels)

@@ -9,7 +9,8 @@ from fsrepro.jit import kernel
 from fsrepro.measures.grid import FINEST_UNIT, on_grid
 from fsrepro.measures.information import Information
 from fsrepro.measures.ties import first_best
-from fsrepro.selectors.base import GreedyRanker, TooLargeError
+from fsrepro.selectors.base import GreedyRanker
+from fsrepro.tabular.options import TooLargeError
 from fsrepro.tabular.table import Table
 from fsrepro.threads import spans, thread_map
 

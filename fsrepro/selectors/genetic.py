@@ -1,16 +1,16 @@
 """Selectors that search subsets with the fRMRRP paper's genetic algorithm."""
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import check_random_state, check_scalar
+from sklearn.utils import check_random_state
 
 from fsrepro.measures.genetic_algorithm import Fitness, evolve, majority_vote
 from fsrepro.measures.information import Information
 from fsrepro.measures.subset_fitness import CFSFitness, MRMRFitness
-from fsrepro.selectors.base import Selector, TooLargeError, check_choice, check_number
+from fsrepro.selectors.base import Selector
+from fsrepro.tabular.options import TooLargeError, check_choice, check_number
 from fsrepro.tabular.table import Table
 
 MAX_GENES = 40_000_000  # In a population: the paper's 10m individuals reach this at 2,000 columns.
@@ -29,8 +29,8 @@ class EvolvingSelector(Selector):
     def _check_options(self) -> None:
         super()._check_options()
         if self.population_size is not None:
-            check_scalar(self.population_size, "population_size", Integral, min_val=2)
-        check_scalar(self.n_generations, "n_generations", Integral, min_val=1)
+            check_number(self.population_size, "population_size", 2, whole=True)
+        check_number(self.n_generations, "n_generations", 1, whole=True)
         check_number(self.crossover, "crossover", 0, 1)
         check_number(self.mutation, "mutation", 0, 1)
 

@@ -1,15 +1,14 @@
 """The Laplacian score."""
 
-from numbers import Integral
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.utils import check_scalar
 
 from fsrepro.jit import kernel
 from fsrepro.measures.design import Design
 from fsrepro.measures.neighbours import euclidean_neighbours
-from fsrepro.selectors.base import Ranker, TooLargeError, check_design_size
+from fsrepro.selectors.base import Ranker, check_design_size
+from fsrepro.tabular.options import TooLargeError, check_number
 from fsrepro.tabular.table import Table
 
 MAX_PRODUCTS = 2e12  # Rows² × design columns: 200,000 × 50.
@@ -43,7 +42,7 @@ class LaplacianScore(Ranker):
 
     def _check_options(self) -> None:
         super()._check_options()
-        check_scalar(self.n_neighbors, "n_neighbors", Integral, min_val=1)
+        check_number(self.n_neighbors, "n_neighbors", 1, whole=True)
 
     def _score(self, table: Table, labels: np.ndarray) -> np.ndarray:
         most = int((MAX_PRODUCTS / max(check_design_size(table, "LaplacianScore"), 50)) ** 0.5)

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from fsrepro.measures.information import Information
-from fsrepro.selectors.base import GreedyRanker, check_number
+from fsrepro.selectors.base import GreedyRanker
+from fsrepro.tabular.options import check_number
 from fsrepro.tabular.table import Table
 
 

@@ -1,13 +1,13 @@
 """ReliefF."""
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_random_state, check_scalar
+from sklearn.utils import check_random_state
 
 from fsrepro.measures.neighbours import relief_weights
-from fsrepro.selectors.base import Ranker, TooLargeError
+from fsrepro.selectors.base import Ranker
+from fsrepro.tabular.options import TooLargeError, check_number
 from fsrepro.tabular.table import Table
 
 MAX_DIFFERENCES = 2e12  # Queries × rows × columns: 200,000 × 50 with every row as a query.
@@ -40,9 +40,9 @@ class ReliefF(Ranker):
 
     def _check_options(self) -> None:
         super()._check_options()
-        check_scalar(self.n_neighbors, "n_neighbors", Integral, min_val=1)
+        check_number(self.n_neighbors, "n_neighbors", 1, whole=True)
         if self.n_queries is not None:
-            check_scalar(self.n_queries, "n_queries", Integral, min_val=1)
+            check_number(self.n_queries, "n_queries", 1, whole=True)
 
     def _score(self, table: Table, labels: np.ndarray) -> np.ndarray:
         queries = np.arange(table.n_rows)

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.linalg.lapack import dposv
 
 from fsrepro.measures.design import Design
-from fsrepro.selectors.base import Ranker, TooLargeError, check_design_size, check_number
+from fsrepro.selectors.base import Ranker, check_design_size
+from fsrepro.tabular.options import TooLargeError, check_number
 from fsrepro.tabular.table import Table
 from fsrepro.threads import Team, spans, thread_team
 

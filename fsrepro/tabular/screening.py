@@ -1,28 +1,63 @@
 """Set aside the columns that would fool any selector, and tame those with many rare levels."""
 
-import re
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from fsrepro.tabular.encoding import encode_table
+from fsrepro.tabular.frames import as_table_like, check_row_order, column_names
+from fsrepro.tabular.identifiers import find_identifiers
 from fsrepro.tabular.table import Table
+from fsrepro.tabular.target import Target
 
 CONSTANT = "constant"
 ALL_MISSING = "all missing"
-IDENTIFIER = "identifier: a different value in every row"
-RARE_NOISE = "many rare levels that predict the class no better than chance"
-RARE_UNJUDGED = "too many rare levels to judge without labels"
+RARE_NOISE = "many rare levels that predict the target no better than chance"
+RARE_UNLABELLED = "too many rare levels to judge without labels"
 
 MAX_LEVELS = 250
 _FOLDS = 10
 # In binomial standard deviations. Rows of a level predict each other, which doubles the
 # variance, so this is about three true ones.
 _BEYOND_CHANCE = 4.0
-IDENTIFIER_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|key)$|^id[\W_]|^(index|idx|row([\W_]?(no|num|number))?|unnamed: \d+)$)"
-    r"|[a-z]I[dD]$"
-)
+
+
+@dataclass(frozen=True)
+class ScreenedTable:
+    """A user's table and target, encoded and screened once.
+
+    Every usable column varies, even once its missing values are filled, and has at most 251 levels.
+    """
+
+    original: pd.DataFrame | np.ndarray
+    table: Table  # Every column.
+    target: Target
+    usable: Table
+    positions: np.ndarray  # Where each usable column stands among the user's.
+    set_aside: dict[int, str]  # Why each other position is not usable.
+
+    @classmethod
+    def of(
+        cls, X: Any, y: Any, categorical_features: Any = None, task: str = "auto"
+    ) -> "ScreenedTable":
+        """`y` may be a `Target` already. `task` is as in `Target.of`."""
+        X = as_table_like(X)
+        table = encode_table(X, categorical_features)
+        if table.n_rows == 1:
+            raise ValueError("X has 1 sample: columns cannot be judged on a single row.")
+        check_row_order(X, y, "y")
+        target = y if isinstance(y, Target) else Target.of(y, table.n_rows, task)
+        usable, set_aside = _screen(table, target.codes, X)
+        positions = np.delete(np.arange(table.n_columns), list(set_aside))
+        return cls(X, table, target, usable, positions, set_aside)
+
+    @property
+    def names(self) -> pd.Index:
+        """The user's name for every column."""
+        return column_names(self.original)
 
 
 def most_levels(n_rows: int) -> int:
@@ -30,28 +65,22 @@ def most_levels(n_rows: int) -> int:
     return int(min(max(10, min(n_rows // 5, 32), n_rows // 100), MAX_LEVELS))
 
 
-def screen(
-    table: Table, labels: np.ndarray | None, names: pd.Index
-) -> tuple[Table, dict[int, str]]:
-    """The table of usable columns, and why each other position was set aside.
-
-    Every usable column varies, even once its gaps are filled, and has at most 251 levels.
-    """
+def _screen(table: Table, labels: np.ndarray, X: Any) -> tuple[Table, dict[int, str]]:
     aside: dict[int, str] = {}
     recoded: dict[int, np.ndarray] = {}
     for position in np.flatnonzero(~(table.high > table.low)).tolist():
         if np.isnan(table.low[position]):
             aside[position] = ALL_MISSING
-        elif table.has_gaps[position]:  # All it says is "present or not".
+        elif table.has_missing[position]:  # All it says is "present or not".
             recoded[position] = np.isnan(table.values[:, position])
         else:
             aside[position] = CONSTANT
-    aside.update(dict.fromkeys(_identifiers(table, names), IDENTIFIER))
+    aside |= {j: f"identifier: {why}" for j, why in find_identifiers(table, X).items()}
     for position in np.flatnonzero(table.n_levels > most_levels(table.n_rows)).tolist():
         if position in aside:
             continue
-        if labels is None:
-            aside[position] = RARE_UNJUDGED
+        if len(labels) == 0:
+            aside[position] = RARE_UNLABELLED
         elif (groups := group_levels(table.values[:, position].astype(int), labels)) is None:
             aside[position] = RARE_NOISE
         else:
@@ -59,20 +88,6 @@ def screen(
     usable = np.ones(table.n_columns, dtype=bool)
     usable[list(aside)] = False
     return table.with_levels(recoded).take(usable), aside
-
-
-def _identifiers(table: Table, names: pd.Index) -> list[int]:
-    if table.n_rows < 8:
-        return []
-    found = np.flatnonzero(table.n_levels == table.n_rows).tolist()
-    # Distinct whole numbers may be real measurements, so their name has to agree.
-    whole = (table.low % 1 == 0) & (table.high - table.low >= table.n_rows - 1) & ~table.nominal
-    for position in np.flatnonzero(whole).tolist():
-        if IDENTIFIER_NAME.search(str(names[position])):
-            column = table.values[:, position]
-            if not (column % 1).any() and len(pd.unique(column)) == table.n_rows:
-                found.append(position)
-    return found
 
 
 def group_levels(levels: np.ndarray, labels: np.ndarray) -> np.ndarray | None:

@@ -7,7 +7,7 @@ from sklearn.metrics import mutual_info_score
 import fsrepro as fs
 from fsrepro.measures import information as counting
 from fsrepro.measures.binning import bin_columns
-from fsrepro.tabular.table import encode_table
+from fsrepro.tabular.encoding import encode_table
 from tests.reference import naive
 from tests.tables import numbers, picks, related_table
 

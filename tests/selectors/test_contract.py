@@ -14,28 +14,16 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import fsrepro as fs
+from fsrepro.selectors.base import Ranker
 from fsrepro.selectors.genetic import GeneticSelector
 
-RANKERS = [
-    fs.MRMR(),
-    fs.MIFS(),
-    fs.CFS(),
-    fs.ReliefF(),
-    fs.RFS(),
-    fs.FuzzyRoughEntropy(),
-    fs.FisherScore(),
-    fs.LaplacianScore(),
-    fs.FSCSH(),
-    fs.FSCSH(solver="som", n_passes=20),
-    fs.CalibratedFSCSH(),
-]
 SELECTORS = [
-    *RANKERS,
-    fs.SFSDFC(),
-    fs.FRMRRP(),
+    *(selector() for selector in fs.selectors.SELECTORS.values()),
+    fs.FSCSH(solver="som", n_passes=20),
     fs.FRMRRP(solver="ga", n_generations=20),
     GeneticSelector(n_generations=20),
 ]
+RANKERS = [selector for selector in SELECTORS if isinstance(selector, Ranker)]
 SUPERVISED = [selector for selector in SELECTORS if selector.needs_labels]
 
 
@@ -184,8 +172,8 @@ def test_bad_input_names_its_cause_and_leaves_no_stale_choice(selector):
     fitted = fit(selector, X, y)
     for table, labels, message in [
         (X, y * 0, "only one class"),
-        (X, X.Alcohol, "continuous"),
-        (X, np.arange(len(X)), "continuous"),
+        (X, np.arange(len(X)).astype(str), "too many for classes"),
+        (X, y[::-1], "same index in different orders"),
         (X.assign(Ash=X.Ash.mask(X.index == 3, -np.inf)), y, "infinity.*'Ash'"),
         (X, y.mask(y.index == 5), "1 missing label.*position 5"),
         (X, y[:-1], "178 rows and 177 labels"),
@@ -196,6 +184,20 @@ def test_bad_input_names_its_cause_and_leaves_no_stale_choice(selector):
             fitted.fit(table, labels)
     with pytest.raises(NotFittedError):
         fitted.transform(X)
+
+
+@each(SUPERVISED)
+def test_a_numeric_target_is_used_or_refused_with_a_method_that_fits(selector):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(600, 6))
+    prices = np.round(200 + 40 * X[:, 4] + 10 * rng.normal(size=600))
+    if "task" in selector.get_params():
+        fitted = fit(selector, X, prices)
+        assert fitted.task_ == "regression"
+        assert fitted.support_[4]
+    else:
+        with pytest.raises(ValueError, match=r"continuous.*only for classes. Use MRMR"):
+            fit(selector, X, prices)
 
 
 @each(SELECTORS)
@@ -261,5 +263,5 @@ def test_a_table_past_the_limit_is_refused_with_a_remedy(selector, shape, remedy
     ids=str,
 )
 def test_a_bad_option_is_named(selector, option, value):
-    with pytest.raises((ValueError, TypeError), match=rf"^{option}\b"):
+    with pytest.raises(ValueError, match=rf"^{option}\b"):
         fit(selector, *fs.load_dataset("wine"), **{option: value})

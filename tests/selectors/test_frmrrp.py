@@ -9,7 +9,7 @@ from fsrepro.measures.genetic_algorithm import evolve, majority_vote
 from fsrepro.measures.information import Information
 from fsrepro.selectors.frmrrp import optimum
 from fsrepro.selectors.frmrrp.independent_set import Graph, members
-from fsrepro.tabular.table import encode_table
+from fsrepro.tabular.encoding import encode_table
 from tests.reference import naive
 from tests.tables import numbers, related_table
 

@@ -12,7 +12,7 @@ from fsrepro.measures.circle import class_criteria, map_labels
 from fsrepro.measures.discriminant import fisher_discriminant
 from fsrepro.measures.ring_clusters import criterion, merge_clusters, primary_clusters
 from fsrepro.measures.ring_som import ring_draws, ring_schedule, train_ring
-from fsrepro.selectors.base import TooLargeError
+from fsrepro.tabular.options import TooLargeError
 from tests.reference import fscsh as naive
 
 

@@ -6,9 +6,10 @@ import pandas as pd
 import pytest
 
 import fsrepro as fs
+from fsrepro.tabular.encoding import encode_table
+from fsrepro.tabular.identifiers import find_identifiers
 from fsrepro.tabular.screening import group_levels
-from fsrepro.tabular.table import encode_table
-from fsrepro.tabular.target import encode_labels
+from fsrepro.tabular.target import Target
 
 nan = np.nan
 
@@ -61,11 +62,14 @@ def test_a_bad_declaration(declared, message):
 
 def test_lists_and_masked_arrays():
     assert encode_table([[1.5, "a"], [2, "b"]]).nominal.tolist() == [False, True]
-    assert encode_table(np.ma.masked_equal([[1, 9], [2, 3]], 9)).has_gaps.tolist() == [False, True]
+    assert encode_table(np.ma.masked_equal([[1, 9], [2, 3]], 9)).has_missing.tolist() == [
+        False,
+        True,
+    ]
     with pytest.raises(TypeError, match="'tags' holds lists"):
         encode_table(pd.DataFrame({"tags": [[1], [2]]}))
     with pytest.raises(ValueError, match="missing label"):
-        encode_labels(["a", nan, "b"], 3)
+        Target.of(["a", nan, "b"], 3)
 
 
 @pytest.mark.parametrize("order", "CF")
@@ -98,3 +102,43 @@ def test_a_column_that_only_says_present_or_not_is_used():
     y = np.arange(40) % 2
     X = np.column_stack([np.random.default_rng(0).random(40), np.where(y, 1.0, nan)])
     assert fs.FisherScore().fit(X, y).ranking_.tolist() == [2, 1]
+
+
+@pytest.mark.parametrize("mark", ["?", " NA", "", "n/a"])
+@pytest.mark.parametrize("as_text", [False, True])
+@pytest.mark.parametrize("step", [1, 0.25])
+def test_a_missing_mark_does_not_turn_measurements_into_categories(mark, as_text, step):
+    numbers = step * np.arange(1.0, 61)
+    cells = pd.Series([f"{x:g}" for x in numbers] if as_text else numbers, dtype=object)
+    cells[7], numbers[7] = mark, nan
+    np.testing.assert_array_equal(encode_table(cells.to_frame()).values[:, 0], numbers)
+
+
+def test_a_word_among_measurements_is_named_but_codes_stay_nominal():
+    dose = pd.Series(np.linspace(0, 1, 50), dtype=object, name="dose").mask(
+        lambda x: x > 0.99, "<2"
+    )
+    with pytest.raises(ValueError, match="'dose' holds numbers, but also '<2' at position 49"):
+        encode_table(dose.to_frame())
+    assert encode_table(dose.to_frame(), ["dose"]).nominal.all()
+    codes = {
+        "chromosome": [*map(str, range(1, 23)), "X", "Y"],
+        "postcode": [*(f"0{n}" for n in range(1000, 1023)), "?"],
+        "diagnosis": [*(f"250.{n}" for n in range(18)), *(f"V{n}" for n in range(6))],
+    }
+    assert encode_table(pd.DataFrame(codes)).nominal.all()
+
+
+@pytest.mark.parametrize("dtype", ["int64", "uint64", "Int64", object])
+def test_huge_whole_numbers_keep_their_differences(dtype):
+    X = pd.DataFrame({"x": pd.array([2**62 + 3, 2**62, 2**62 + 1], dtype=dtype), "z": 0.5})
+    assert encode_table(X).values[:, 0].tolist() == [3, 0, 1]
+
+
+def test_likely_identifiers_are_counters_and_keys_with_many_values():
+    rows = np.arange(300)
+    X = pd.DataFrame(
+        {"No": rows + 1, "user_id": rows // 3, "key": rows % 12, "class_rank": rows + 1}
+    ).assign(place=np.random.default_rng(0).permutation(300))
+    assert list(find_identifiers(encode_table(X), X, likely=True)) == [0, 1]
+    assert not find_identifiers(encode_table(X), X)

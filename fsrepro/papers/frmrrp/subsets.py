@@ -8,8 +8,8 @@ import pandas as pd
 from fsrepro.measures.design import Association
 from fsrepro.measures.information import Information
 from fsrepro.measures.subset_fitness import CFSFitness, FRMRRPFitness, MRMRFitness
-from fsrepro.tabular.table import encode_table
-from fsrepro.tabular.target import encode_labels
+from fsrepro.tabular.encoding import encode_table
+from fsrepro.tabular.target import Target
 
 MAX_ENUMERATED = 20
 
@@ -19,7 +19,7 @@ def fitnesses(
 ) -> tuple[CFSFitness, MRMRFitness, FRMRRPFitness]:
     """CFS, mRMR and fRMRRP at the paper's settings. Each scores rows of a boolean array."""
     table = encode_table(X, [])
-    information = Information(table, encode_labels(y, len(X))[0], n_bins, "uniform")
+    information = Information(table, Target.of(y, len(X)).codes, n_bins, "uniform")
     proposed = FRMRRPFitness(information, Association(table, None), 0.75, 0.25, c, sqrt)
     return CFSFitness(information), MRMRFitness(information), proposed
 

@@ -9,9 +9,9 @@ import numpy as np
 from fsrepro.measures.design import Association
 from fsrepro.measures.information import Information
 from fsrepro.measures.subset_fitness import FRMRRPFitness
-from fsrepro.selectors.base import TooLargeError, check_choice, check_number
 from fsrepro.selectors.frmrrp.optimum import best_subset
 from fsrepro.selectors.genetic import EvolvingSelector
+from fsrepro.tabular.options import TooLargeError, check_choice, check_number
 from fsrepro.tabular.table import Table
 
 MAX_COLUMNS = 40_000  # Two copies of a bit per pair of columns: 400 MB.
@@ -74,7 +74,7 @@ class FRMRRP(EvolvingSelector):
         if self.a == self.b == 0:
             raise ValueError("a and b are both 0, so every subset would score 0.")
         if not callable(self.f):
-            raise TypeError(f"f must be a function of the subset size, not {self.f!r}.")
+            raise ValueError(f"f must be a function of the subset size, not {self.f!r}.")
 
     def _fit(self, table: Table, labels: np.ndarray) -> np.ndarray:
         m = table.n_columns

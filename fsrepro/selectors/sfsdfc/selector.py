@@ -7,10 +7,11 @@ import numpy as np
 
 from fsrepro.measures.information import Information
 from fsrepro.measures.ties import best_first
-from fsrepro.selectors.base import Selector, TooLargeError, check_number
+from fsrepro.selectors.base import Selector
 from fsrepro.selectors.sfsdfc.clustering import Clustering, cluster_columns
 from fsrepro.selectors.sfsdfc.distances import CompressionDistance, UncertaintyDistance
 from fsrepro.selectors.sfsdfc.knn_information import neighbour_information
+from fsrepro.tabular.options import TooLargeError, check_number
 from fsrepro.tabular.screening import MAX_LEVELS
 from fsrepro.tabular.table import Table
 
