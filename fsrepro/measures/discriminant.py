@@ -1,22 +1,32 @@
 """Fisher's linear discriminant, the yardstick of FS-CSH's Figure 5 and Table 5."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 
-def fisher_discriminant(X: ArrayLike, y: ArrayLike) -> NDArray[np.float64]:
-    """Return the unit vector along S_W⁻¹ (mean of the second class − mean of the first).
+def fisher_discriminant(X: ArrayLike, y: ArrayLike) -> np.ndarray:
+    """Return the direction that best separates two classes.
 
-    `X` is (n_rows, n_columns), classes are taken in sorted order, and S_W is the pooled
-    within-class scatter (its pseudo-inverse is used if it is singular).
+    Parameters
+    ----------
+    X : array of shape (rows, columns)
+        Numbers.
+    y : array of shape (rows,)
+        Two classes, which are taken in sorted order.
+
+    Returns
+    -------
+    ndarray of shape (columns,)
+        The unit vector along S_W⁻¹ (second mean − first mean), where S_W is the pooled scatter
+        within the classes.
+
+    Examples
+    --------
+    >>> fisher_discriminant([[0], [1], [4], [5]], ["b", "b", "a", "a"])
+    array([-1.])
     """
-    X = np.asarray(X, dtype=np.float64)
-    classes, labels = np.unique(np.asarray(y), return_inverse=True)
-    if len(classes) != 2:
-        raise ValueError(f"Fisher's discriminant needs two classes, but y has {len(classes)}")
-    means = np.stack([X[labels == label].mean(axis=0) for label in (0, 1)])
-    centred = X - means[labels]
-    direction = np.linalg.lstsq(centred.T @ centred, means[1] - means[0])[0]
-    if not direction.any():
-        raise ValueError("no discriminant exists: the class means agree wherever the rows vary")
-    return direction / np.linalg.norm(direction)
+    model = LinearDiscriminantAnalysis(solver="lsqr").fit(X, y)
+    if len(model.classes_) != 2 or not model.coef_.any():
+        raise ValueError("Fisher's discriminant needs two classes whose means differ.")
+    return model.coef_[0] / np.linalg.norm(model.coef_)
