@@ -1,20 +1,23 @@
 """One look for every figure, and one colour and marker for each method."""
 
+import re
 from collections.abc import Iterable
 from itertools import cycle
 from typing import Any
 
 import matplotlib as mpl
 from cycler import cycler
+from matplotlib import font_manager
 
 # Okabe and Ito's colour-blind-safe palette, extended from Paul Tol's.
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PINK, SKY, INDIGO, WINE = "#CC79A7", "#56B4E9", "#332288", "#882255"
-OLIVE, TEAL, BROWN, PURPLE = "#999933", "#44AA99", "#663300", "#AA4499"
+OLIVE, VIOLET, BROWN, PURPLE = "#999933", "#7B4FD0", "#663300", "#AA4499"
 INK, GREY, LIGHT = "#222222", "#8A8A8A", "#DDDDDD"
 PALETTE = [BLUE, ORANGE, GREEN, RED, PINK, SKY, INDIGO, WINE]
 
-# Twelve hues cannot all differ for every reader, so each method has its own marker too.
+# So many hues cannot all differ for every reader, so each method has a marker too. A method that
+# is not listed gets a spare look.
 _METHODS = {
     "SFSDFC": (RED, "o"),
     "FSCSH": (WINE, "D"),
@@ -25,9 +28,14 @@ _METHODS = {
     "CFS": (ORANGE, "^"),
     "ReliefF": (GREEN, "v"),
     "RFS": (PINK, "P"),
-    "FuzzyRoughEntropy": (TEAL, "X"),
+    "FuzzyRoughEntropy": (VIOLET, "X"),
     "FisherScore": (OLIVE, "<"),
     "LaplacianScore": (BROWN, ">"),
+    "JMI": ("#004488", "h"),
+    "CMIM": ("#44AA99", "H"),
+    "DISR": ("#CC6677", "8"),
+    "FCBF": ("#997700", "d"),
+    "AllRelevant": ("#225555", "D"),
     "All columns": (INK, "_"),
     "Random": (GREY, "x"),
 }
@@ -41,7 +49,13 @@ _ALIASES = {
     "LS": "LaplacianScore",
 }
 _CONTROL_LINES = {INK: "--", GREY: ":"}
-_GUESTS = ["#EE3377", "#117733", "#6699CC", "#997700", "#004488", "#CC6677", "#225555"]
+_SPARE_COLOURS = ["#EE3377", "#117733", "#6699CC", "#AA7744", "#555555", "#BB5566", "#00A6C0"]
+# The usual fonts of Linux, macOS and Windows for the scripts that DejaVu Sans lacks.
+_FALLBACK_FONTS = re.compile(
+    r"Noto Sans (CJK \w+|JP|KR|SC|TC|Devanagari|Thai)|Source Han Sans.*|WenQuanYi \w+ Hei"
+    r"|IPA\w*Gothic|Nanum ?Gothic|Droid Sans Fallback|Arial Unicode MS|Hiragino Sans( GB)?"
+    r"|PingFang \w+|Apple SD Gothic Neo|Microsoft (YaHei|JhengHei)|(Yu|Malgun) Gothic|Nirmala UI"
+)
 
 
 def _plain(name: str) -> str:
@@ -53,15 +67,15 @@ _LOOKS = {_plain(name): _METHODS[_ALIASES.get(name, name)] for name in [*_METHOD
 
 def method_colour(name: str) -> str:
     """Return the colour of a selector or control; "FS-CSH", "mRMR" and "LS" are understood."""
-    return _LOOKS[_plain(name)][0]
+    return method_styles([name])[name]["color"]
 
 
 def method_styles(names: Iterable[str]) -> dict[str, dict[str, Any]]:
-    """Return `plot` keywords for each method. Methods that are not ours get spare colours."""
-    guests = zip(cycle(_GUESTS), cycle("hH8o"))
+    """Return `plot` keywords for each method. Unlisted methods get spare colours, in turn."""
+    spare = zip(cycle(_SPARE_COLOURS), cycle("osD^"))
     styles = {}
     for name in names:
-        colour, marker = _LOOKS.get(_plain(name)) or next(guests)
+        colour, marker = _LOOKS.get(_plain(name)) or next(spare)
         line = _CONTROL_LINES.get(colour, "-")
         styles[name] = {"color": colour, "marker": marker, "linestyle": line}
     return styles
@@ -72,6 +86,12 @@ def literal(text: Any) -> str:
     return str(text).replace("$", r"\$")
 
 
+def _fonts() -> list[str]:
+    """matplotlib takes each character from the first font that has it, and all must exist."""
+    installed = font_manager.fontManager.get_font_names()
+    return ["DejaVu Sans", *sorted(filter(_FALLBACK_FONTS.fullmatch, installed))]
+
+
 STYLE: dict[Any, Any] = {
     "figure.figsize": (7.5, 4.0),
     "figure.dpi": 110,
@@ -79,7 +99,7 @@ STYLE: dict[Any, Any] = {
     "figure.constrained_layout.use": True,
     "figure.titlesize": 12,
     "figure.titleweight": "bold",
-    "font.family": "DejaVu Sans",
+    "font.family": _fonts(),
     "font.size": 10,
     "text.color": INK,
     "axes.prop_cycle": cycler(color=PALETTE),
@@ -104,6 +124,8 @@ STYLE: dict[Any, Any] = {
     "legend.frameon": False,
     "legend.fontsize": 9,
     "image.cmap": "cividis",
+    "pdf.fonttype": 42,  # Embedded TrueType: publishers refuse the default, Type 3.
+    "ps.fonttype": 42,
 }
 
 
