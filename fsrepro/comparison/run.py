@@ -21,6 +21,7 @@ from fsrepro.evaluation import (
     default_classifier,
     evaluate,
     make_folds,
+    one_run,
 )
 from fsrepro.evaluation.methods import check_method, stated_size
 from fsrepro.selectors import SELECTORS
@@ -35,6 +36,7 @@ def default_selectors() -> dict[str, Any]:
     return {name: selector() for name, selector in SELECTORS.items()}
 
 
+@one_run()
 def compare(
     selectors: Mapping[str, Any] | None = None,
     X: Any = None,

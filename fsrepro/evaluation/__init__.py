@@ -1,6 +1,6 @@
 """One engine for every experiment, with its cache and its statistics."""
 
-from fsrepro.evaluation.cache import cached
+from fsrepro.evaluation.cache import cached, one_run
 from fsrepro.evaluation.classifiers import StableKNN, default_classifier
 from fsrepro.evaluation.engine import evaluate
 from fsrepro.evaluation.folds import make_folds
@@ -19,6 +19,7 @@ __all__ = [
     "default_classifier",
     "evaluate",
     "make_folds",
+    "one_run",
     "rank_rows",
     "rank_test",
     "stability",

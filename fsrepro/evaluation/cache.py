@@ -4,18 +4,21 @@ import os
 import pickle
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from functools import wraps
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
 from fsrepro.evaluation.fingerprint import ENVIRONMENT, fingerprint
 
 P = ParamSpec("P")
 R = TypeVar("R")
+_RUN: ContextVar[ExitStack | None] = ContextVar("run", default=None)
 
 
 def record_path(*key: Any) -> Path | None:
@@ -39,42 +42,83 @@ def record_path(*key: Any) -> Path | None:
     return folder / name if writable else None
 
 
+def read_record(path: Path) -> dict[Any, Any]:
+    """Return the stored dictionary, or an empty one if the file is absent or damaged."""
+    with suppress(FileNotFoundError):
+        stored = path.read_bytes()
+        if stored[:32] == sha256(stored[32:]).digest():
+            return pickle.loads(stored[32:])
+    return {}
+
+
+def write_record(path: Path, record: dict[Any, Any]) -> None:
+    """Replace the file whole, with a checksum first. The caller holds its lock."""
+    content, draft = pickle.dumps(record), path.with_suffix(".draft")
+    draft.write_bytes(sha256(content).digest() + content)
+    draft.replace(path)
+
+
 @contextmanager
 def open_record(path: Path | None, *, wait: bool = True) -> Iterator[dict[Any, Any]]:
     """Lend the stored dictionary to one process at a time, and store what that process adds.
 
-    The system frees the lock of a killed process, and the file is replaced whole. With
-    `wait=False`, a record in use raises `filelock.Timeout`.
+    The system frees the lock of a killed process. With `wait=False`, a record in use raises
+    `filelock.Timeout`.
     """
     if path is None:
         yield {}
         return
     path.parent.mkdir(parents=True, exist_ok=True)  # A worker may be on another machine.
     with FileLock(path.with_suffix(".lock"), timeout=-1 if wait else 0):
-        try:
-            record = pickle.loads(path.read_bytes())
-        except (FileNotFoundError, EOFError, pickle.UnpicklingError):
-            record = {}
+        record = read_record(path)
         known = len(record)
         try:
             yield record
         finally:
             if len(record) > known:
-                draft = path.with_suffix(".draft")
-                draft.write_bytes(pickle.dumps(record))
-                draft.replace(path)
+                write_record(path, record)
+
+
+@contextmanager
+def one_run() -> Iterator[ExitStack]:
+    """Count all the evaluations inside as one run, whose progress is kept until all finish."""
+    if (outer := _RUN.get()) is not None:
+        yield outer
+        return
+    with ExitStack() as run:
+        run.callback(_RUN.reset, _RUN.set(run))
+        yield run
+
+
+@contextmanager
+def progress_file(key: str | None) -> Iterator[Path | None]:
+    """Lend a file for a run's progress, and delete it if the run finishes.
+
+    There is none without a key, or while another run with that key is going on.
+    """
+    path = record_path("unfinished", key) if key else None
+    with ExitStack() as held:
+        try:
+            if path:
+                held.enter_context(FileLock(path.with_suffix(".lock"), timeout=0))
+        except Timeout:
+            path = None
+        yield path
+        if path:
+            path.unlink(missing_ok=True)
 
 
 def cached(function: Callable[P, R]) -> Callable[P, R]:
-    """Keep a pure function's results on disk, keyed on its code and arguments.
+    """Keep the results of one of this package's pure, top-level functions on disk.
 
     Pass the data as an argument: what the function reads from a file is not part of the key.
-    A second process that needs the same result waits for the first.
+    A second process that needs the same result waits for the first. A function from elsewhere,
+    or a call with the user's code among its arguments, is computed every time.
     """
 
     @wraps(function)
     def recall(*args: P.args, **kwargs: P.kwargs) -> R:
-        with open_record(record_path(function, args, sorted(kwargs.items()))) as record:
+        with open_record(record_path(recall, args, sorted(kwargs.items()))) as record:
             if not record:
                 record["result"] = function(*args, **kwargs)
             return record["result"]

@@ -1,6 +1,8 @@
 """The one loop behind every experiment: in each fold select, then fit and score classifiers."""
 
 import os
+import sys
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral
@@ -16,7 +18,14 @@ from sklearn.dummy import DummyClassifier
 from sklearn.utils.parallel import Parallel, delayed
 from tqdm import tqdm
 
-from fsrepro.evaluation.cache import open_record, record_path
+from fsrepro.evaluation.cache import (
+    one_run,
+    open_record,
+    progress_file,
+    read_record,
+    record_path,
+    write_record,
+)
 from fsrepro.evaluation.classifiers import resolve_scorer
 from fsrepro.evaluation.fingerprint import fingerprint
 from fsrepro.evaluation.folds import Split, make_folds
@@ -27,6 +36,9 @@ from fsrepro.tabular.target import CLASSES_ONLY, Target
 from fsrepro.threads import one_native_thread
 
 COLUMNS = "fold selector size n_selected classifier score fit_time columns error".split()  # noqa: SIM905
+
+_TIME, _ERROR = (COLUMNS[1:].index(name) for name in ("fit_time", "error"))
+_STARTED = time.time()
 
 
 def evaluate(
@@ -80,20 +92,7 @@ def evaluate(
         on_error,
     )
     key = fingerprint(about) if cache else None
-    paths = [record_path(key, fold) if key else None for fold in folds]
-
-    rows: dict[int, list[tuple]] = {}
-    bar = tqdm(total=len(folds), desc=progress, unit="fold", leave=False, disable=progress is None)
-    with bar, one_native_thread():
-        jobs = (delayed(_offer_fold)(task, *job) for job in zip(folds, paths, strict=True))
-        for number, result in enumerate(Parallel(n_jobs, return_as="generator")(jobs)):
-            if result is not None:
-                rows[number] = result
-                bar.update()
-        for number in range(len(folds)):
-            if number not in rows:
-                rows[number] = _run_fold(task, folds[number], paths[number], wait=True)
-                bar.update()
+    rows = _run_folds(task, folds, key, progress, n_jobs)
     table = [(number, *row) for number in sorted(rows) for row in rows[number]]
     return pd.DataFrame(table, columns=COLUMNS).astype(
         {"size": "Int64", "n_selected": "Int64", "score": float, "fit_time": float}
@@ -112,7 +111,7 @@ def _check_sizes(sizes: Sequence[int] | str | None, selectors: Mapping[str, Any]
 
 @dataclass(frozen=True)
 class _Entry:
-    """A selector or classifier. Without a key, its results last for one fold of one call."""
+    """A selector or estimator. The user's own code has no key, and no lasting results."""
 
     name: str
     value: Any
@@ -137,16 +136,65 @@ class _Task:
     caller: int = field(default_factory=os.getpid)
 
 
+def _run_folds(
+    task: _Task, folds: list[Split], key: str | None, label: str | None, n_jobs: int | None
+) -> dict[int, list[tuple]]:
+    """Return each fold's rows. `key` stands for the data, or is None to store nothing."""
+    paths = [record_path(key, fold) if key else None for fold in folds]
+    entries, guess = [*task.selectors, *task.classifiers], None
+    if key and not all(entry.key for entry in entries):
+        request = key, folds, task.sizes, [(entry.name, entry.identity) for entry in entries]
+        guess = fingerprint(request, guess=True)
+    bar = tqdm(total=len(folds), desc=label, unit="fold", leave=False, disable=label is None)
+    rows: dict[int, list[tuple]] = {}
+
+    def finish(number: int, result: list[tuple]) -> None:
+        rows[number] = result
+        bar.update(len(rows) - bar.n)
+        if file:  # A failure may have been mended by the time that the run goes on.
+            write_record(file, {n: r for n, r in rows.items() if not any(row[_ERROR] for row in r)})
+
+    with bar, one_native_thread(), one_run() as run:
+        file = run.enter_context(progress_file(guess))
+        if stored := read_record(file) if file else None:
+            last = max(stored)
+            again = _run_fold(task, folds[last], paths[last], wait=True)
+            if _untimed(again) == _untimed(stored[last]):
+                rows |= stored
+            finish(last, again)
+        due = [number for number in range(len(folds)) if number not in rows]
+        jobs = (delayed(_offer_fold)(task, folds[number], paths[number]) for number in due)
+        for number, result in zip(due, Parallel(n_jobs, return_as="generator")(jobs), strict=True):
+            if result is not None:
+                finish(number, result)
+        for number in due:
+            if number not in rows:
+                finish(number, _run_fold(task, folds[number], paths[number], wait=True))
+    return rows
+
+
+def _untimed(rows: list[tuple]) -> str:
+    return repr([row[:_TIME] + row[_TIME + 1 :] for row in rows])
+
+
+def _holds_other_code(task: _Task) -> bool:
+    """Whether this worker has other versions than the caller, or has outlived an edit."""
+    entries = [*task.selectors, *task.classifiers]
+    if any(entry.key not in (None, fingerprint(entry.identity)) for entry in entries):
+        return True
+    if all(entry.key for entry in entries):
+        return False
+    files = [getattr(module, "__dict__", {}).get("__file__") for module in [*sys.modules.values()]]
+    own = [Path(file) for file in files if file and not file.startswith(sys.prefix)]
+    return any(file.exists() and file.stat().st_mtime > _STARTED for file in own)
+
+
 def _offer_fold(task: _Task, split: Split, path: Path | None) -> list[tuple] | None:
     """Run a fold in a worker, or return None to leave it to the caller.
 
-    A worker passes over a fold that another process is at. It also declines if it holds other
-    code than the caller, as it does when it has outlived an edit to the user's module.
+    A worker passes over a fold that another process is at.
     """
-    if os.getpid() != task.caller and any(
-        entry.key not in (None, fingerprint(entry.identity))
-        for entry in (*task.selectors, *task.classifiers)
-    ):
+    if os.getpid() != task.caller and _holds_other_code(task):
         return None
     try:
         return _run_fold(task, split, path, wait=False)

@@ -1,9 +1,12 @@
 import importlib
+import shutil
 import subprocess
 import sys
 import textwrap
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,9 +17,12 @@ from sklearn.datasets import load_wine
 from sklearn.feature_selection import SelectKBest, chi2, f_classif
 from sklearn.metrics import get_scorer
 
+import fsrepro
+from fsrepro import FSCSH, compare
 from fsrepro.comparison import default_selectors
-from fsrepro.evaluation import Preparation, StableKNN, cache, cached, default_classifier, evaluate
+from fsrepro.evaluation import Preparation, StableKNN, cached, default_classifier, engine, evaluate
 from fsrepro.evaluation.fingerprint import fingerprint
+from fsrepro.papers.fscsh.protocol import som_criterion
 
 pytestmark = pytest.mark.usefixtures("cold_cache")
 X, y = load_wine(return_X_y=True)
@@ -29,38 +35,69 @@ def run(selector, X=X, y=y, **options):
 
 @pytest.fixture
 def logged(tmp_path):
-    """A score function that notes each call in a file, and stops at the second if told to."""
+    """A score function that notes each call in a file, and stops at the fourth if told to."""
     log, stop = tmp_path / "calls", tmp_path / "stop"
     log.touch()
 
     def score(X, y):
         with log.open("a") as file:
             file.write(".")
-        if stop.exists() and log.read_text() == "..":
+        if stop.exists() and log.read_text() == "....":
             raise KeyboardInterrupt
         return f_classif(X, y)
 
     return score, lambda: len(log.read_text()), stop
 
 
-def test_an_interrupted_run_resumes(logged):
+@pytest.fixture
+def fits(monkeypatch):
+    """A list that grows whenever a selector is fitted in this process."""
+    fits, choose = [], engine.choose
+    monkeypatch.setattr(engine, "choose", lambda *args: fits.append(1) or choose(*args))
+    return fits
+
+
+def test_an_interrupted_run_recomputes_one_stored_fold_and_goes_on(logged):
     score, calls, stop = logged
     stop.touch()
     with pytest.raises(KeyboardInterrupt):
-        run(score)
-    resumed = run(score)
-    assert calls() == 2 + 2
-    pd.testing.assert_frame_equal(run(score), resumed)
-    assert calls() == 4
-    assert resumed.score.tolist() == run(f_classif, cache=False).score.tolist()
+        run(score, cv=5)
+    resumed = run(score, cv=5)
+    assert calls() == 4 + 1 + 2
+    assert resumed.score.tolist() == run(f_classif, cv=5, cache=False).score.tolist()
+    run(score, cv=5)  # A run that finished keeps nothing of the user's code.
+    assert calls() == 7 + 5
 
 
-def test_two_runs_at_once_share_the_work(logged):
-    score, calls, _ = logged
+def test_an_interruption_keeps_the_earlier_datasets_too(logged):
+    score, calls, stop = logged
+    stop.touch()
+    options = {"datasets": {"a": (X, y), "b": (X[:, 1:], y)}, "cv": 3, "sizes": 2}
+    with pytest.raises(KeyboardInterrupt):
+        compare({"it": score}, classifiers=StableKNN(), **options)
+    compare({"it": score}, classifiers=StableKNN(), **options)
+    assert calls() == 4 + 1 + 3
+
+
+def test_an_edit_after_an_interruption_discards_the_stored_folds(logged):
+    score, _, stop = logged
+    stop.touch()
+
+    def signed(X, y):
+        return sign * score(X, y)[0]
+
+    sign = 1
+    with pytest.raises(KeyboardInterrupt):
+        run(signed, cv=5)
+    sign = -1
+    assert run(signed, cv=5)["columns"].equals(run(signed, cv=5, cache=False)["columns"])
+
+
+def test_two_runs_at_once_share_the_work(fits):
     with ThreadPoolExecutor(2) as pool:
-        first, second = pool.map(lambda _: run(score, cv=8), range(2))
+        first, second = pool.map(lambda _: run(SelectKBest(), cv=8), range(2))
     pd.testing.assert_frame_equal(first, second)
-    assert calls() == 8
+    assert len(fits) == 8
 
 
 @pytest.mark.parametrize(
@@ -84,12 +121,31 @@ def test_a_changed_request_is_not_served_the_old_result(change):
     )
 
 
-def test_new_code_or_libraries_start_afresh(logged, monkeypatch):
-    score, calls, _ = logged
-    run(score)
-    monkeypatch.setattr(cache, "ENVIRONMENT", "another")
-    run(score)
-    assert calls() == 6
+def test_an_edit_to_the_package_or_another_library_version_starts_afresh(tmp_path):
+    package = shutil.copytree(Path(fsrepro.__file__).parent, tmp_path / "fsrepro")
+    script = textwrap.dedent("""
+        from sklearn.datasets import load_wine
+        from fsrepro import FisherScore
+        from fsrepro.evaluation import evaluate, StableKNN
+        rows = evaluate({"it": FisherScore()}, *load_wine(return_X_y=True), sizes=[1], cv=2,
+                        classifiers={"knn": StableKNN()})
+        print(rows["columns"][0][0], rows.fit_time[0])
+        """)
+
+    def column_and_time():
+        return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path).split()
+
+    first = column_and_time()
+    assert column_and_time() == first
+    release = tmp_path / "scipy-99.dist-info"
+    release.mkdir()
+    (release / "METADATA").write_text("Metadata-Version: 2.1\nName: scipy\nVersion: 99\n")
+    upgraded = column_and_time()
+    assert upgraded[0] == first[0]
+    assert upgraded[1] != first[1]
+    source = package / "selectors" / "fisher.py"
+    source.write_text(source.read_text().replace("return fisher_scores", "return -fisher_scores"))
+    assert column_and_time()[0] != first[0]
 
 
 SOURCES = {
@@ -97,6 +153,16 @@ SOURCES = {
     "global": "WAY = SIGN\ndef it(X, y): return np.arange(13) * WAY",
     "default": "def it(X, y, way=SIGN): return np.arange(13) * way",
     "closure": "it = (lambda way: lambda X, y: np.arange(13) * way)(SIGN)",
+    "wrapped partial": "def f(X, y, k): return np.arange(13) * k\n"
+    "it = functools.update_wrapper(functools.partial(f, k=SIGN), f)",
+    "borrowed name": "it = functools.wraps(f_classif)(lambda X, y: np.arange(13) * SIGN)",
+    "decorator class": textwrap.dedent("""
+        class Times:
+            def __init__(self, f): functools.update_wrapper(self, f)
+            def __call__(self, X, y): return np.arange(13) * SIGN
+        it = Times(f_classif)"""),
+    "global in a query": "import pandas as pd\nWAY = SIGN\ndef it(X, y):\n"
+    " return np.isin(range(13), pd.DataFrame({'j': range(-6, 7)}).query('j * @WAY > 4').index)",
     "memoised helper": "@functools.cache\ndef way(): return SIGN\n"
     "def it(X, y): return np.arange(13) * way()",
     "other module": "import my_helper\ndef it(X, y): return np.arange(13) * my_helper.way()",
@@ -119,7 +185,7 @@ SOURCES = {
 def test_an_edited_selector_is_never_stale(source, tmp_path, monkeypatch, n_jobs=None):
     header = (
         "import functools, numpy as np\nfrom sklearn.base import BaseEstimator\n"
-        "from sklearn.feature_selection import SelectKBest, SelectorMixin, VarianceThreshold\n"
+        "from sklearn.feature_selection import *\n"
     )
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
@@ -140,12 +206,8 @@ def test_workers_that_outlive_an_edit_do_not_run_the_old_code(tmp_path, monkeypa
     test_an_edited_selector_is_never_stale(SOURCES["constant"], tmp_path, monkeypatch, n_jobs=2)
 
 
-def test_our_selectors_and_a_notebooks_class_keep_their_fingerprint_in_a_worker():
-    class Mine(SelectKBest):
-        def fit(self, X, y):
-            return super().fit(np.abs(X), y)
-
-    things = [Mine(), default_classifier(), get_scorer("f1_macro"), *default_selectors().values()]
+def test_our_estimators_and_scikit_learns_keep_their_fingerprint_in_a_worker():
+    things = [SelectKBest(), default_classifier(), get_scorer("f1"), *default_selectors().values()]
     here = [fingerprint(thing) for thing in things]
     assert None not in here
     assert Parallel(2)(delayed(fingerprint)(thing) for thing in things) == here
@@ -153,12 +215,7 @@ def test_our_selectors_and_a_notebooks_class_keep_their_fingerprint_in_a_worker(
 
 def test_what_cannot_be_hashed_is_computed_each_time(logged):
     score, calls, _ = logged
-    lock = threading.Lock()
-
-    def guarded(X, y):
-        with lock:
-            return score(X, y)
-
+    guarded = partial(lambda X, y, _: score(X, y), _=threading.Lock())
     run(guarded), run(guarded)
     assert calls() == 6
 
@@ -175,32 +232,37 @@ def test_another_process_resumes_after_a_kill(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
         textwrap.dedent("""
-        import os, pathlib
+        import itertools, os, pathlib
         from sklearn.datasets import load_wine
         from sklearn.feature_selection import SelectKBest
         from fsrepro.evaluation import StableKNN, evaluate
         class Mine(SelectKBest):
             pass
+        calls = itertools.count()
         def score(X, y):
             print("fit", flush=True)
-            if len(y) == 119 and not pathlib.Path("killed").exists():
+            if next(calls) == 3 and not pathlib.Path("killed").exists():
                 pathlib.Path("killed").touch()
                 os._exit(9)
             return X.std(axis=0)
-        evaluate({"it": Mine(score, k=2)}, *load_wine(return_X_y=True), cv=3,
+        evaluate({"it": Mine(score, k=2)}, *load_wine(return_X_y=True), cv=5,
                  classifiers={"knn": StableKNN()})
         """)
     )
     options = {"cwd": tmp_path, "capture_output": True, "text": True, "timeout": 120}
     runs = [subprocess.run([sys.executable, script], **options) for _ in range(2)]
-    assert [(r.returncode, r.stdout.count("fit")) for r in runs] == [(9, 2), (0, 2)]
+    assert [(r.returncode, r.stdout.count("fit")) for r in runs] == [(9, 4), (0, 3)]
 
 
-def test_a_damaged_record_is_recomputed(cold_cache):
-    first = run(f_classif)
+@pytest.mark.parametrize("seed", range(8))
+def test_a_record_with_a_flipped_bit_or_no_end_is_recomputed(cold_cache, fits, seed):
+    first, rng = run(f_classif), np.random.default_rng(seed)
     for path in cold_cache.glob("results/*/*"):
-        path.write_bytes(path.read_bytes()[:20])
+        if content := bytearray(path.read_bytes()):
+            content[rng.integers(len(content))] ^= 1 << seed
+            path.write_bytes(content if seed else content[:20])
     assert run(f_classif).score.tolist() == first.score.tolist()
+    assert len(fits) == 6
 
 
 def test_an_unwritable_cache_warns_and_goes_on(cold_cache):
@@ -209,9 +271,12 @@ def test_an_unwritable_cache_warns_and_goes_on(cold_cache):
         assert run(f_classif).score.notna().all()
 
 
-def test_cached_calls_a_function_once_per_argument(logged):
+def test_cached_keeps_the_packages_functions_and_not_the_users(logged, cold_cache):
     score, calls, _ = logged
-    remembered = cached(score)
-    np.testing.assert_array_equal(remembered(X, y), remembered(X.copy(), y))
-    remembered(X + 1, y)
+    cached(score)(X, y), cached(score)(X, y)
     assert calls() == 2
+    frame, selector = pd.DataFrame(X), FSCSH()
+    first = som_criterion(frame, y, selector)
+    assert som_criterion(frame.copy(), y, selector).equals(first)
+    assert not som_criterion(-frame, y, selector).equals(first)
+    assert len([path for path in cold_cache.glob("results/*/*") if not path.suffix]) == 2
