@@ -98,6 +98,11 @@ class Information:
         return picks, closest, closest_bits
 
 
+def merit(relevance: np.ndarray, redundancy: np.ndarray, size: np.ndarray | int) -> np.ndarray:
+    """Hall's merit, from the summed correlations with the target and over pairs of members."""
+    return relevance / np.sqrt(size + 2 * redundancy)
+
+
 def _snap(bits: np.ndarray) -> np.ndarray:
     bits[bits < 1e-13] = 0
     return bits

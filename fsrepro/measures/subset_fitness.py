@@ -6,9 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from fsrepro.jit import kernel
-from fsrepro.measures.cfs_merit import merit
 from fsrepro.measures.design import Association
-from fsrepro.measures.information import Information
+from fsrepro.measures.information import Information, merit
 from fsrepro.measures.ties import TOLERANCE, best_first
 from fsrepro.threads import spans, thread_each
 
