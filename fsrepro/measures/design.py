@@ -55,6 +55,7 @@ class Covariance:
     def __init__(self, design: Design, n_jobs: int | None = None) -> None:
         n_rows = design.table.n_rows
         self._whole: np.ndarray | None = None
+        self.multiplications: list[int] = []  # Of each matrix product so far, in any thread.
         if design.width > _WIDEST_HELD:
             matrix = design.matrix(n_jobs)
             self.mean = matrix.mean(axis=0)
@@ -66,7 +67,7 @@ class Covariance:
 
         def moments(span: slice) -> tuple[np.ndarray, np.ndarray]:
             block = design.rows(span)
-            return block.sum(axis=0), block.T @ block
+            return block.sum(axis=0), self._product(block, block)
 
         sums, products = np.zeros(design.width), np.zeros((design.width, design.width))
         for block_sums, block_products in thread_map(moments, design.row_spans(2048), n_jobs):
@@ -79,8 +80,12 @@ class Covariance:
     def block(self, rows: slice | np.ndarray, columns: slice | np.ndarray) -> np.ndarray:
         """A fresh block of the covariance matrix."""
         if self._whole is None:
-            return self._centred[:, rows].T @ self._centred[:, columns]
+            return self._product(self._centred[:, rows], self._centred[:, columns])
         return np.array(self._whole[rows][:, columns], order="C")
+
+    def _product(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        self.multiplications.append(left.size * right.shape[1])
+        return left.T @ right
 
 
 class Association:

@@ -5,7 +5,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import fsrepro as fs
 from fsrepro.measures import design
-from fsrepro.selectors.sfsdfc import clustering
+from fsrepro.selectors.sfsdfc import clustering, knn_information
 from tests.reference import naive
 from tests.tables import numbers, related_table
 
@@ -86,3 +86,47 @@ def test_two_columns_are_one_cluster_only_if_they_are_copies():
     X = np.random.default_rng(0).normal(size=(100, 2))
     assert fs.SFSDFC().fit(X, X[:, 0] > 0).support_.tolist() == [True, True]
     assert fs.SFSDFC().fit(X[:, [0, 0]], X[:, 0] > 0).support_.tolist() == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("name", "centres"),
+    [("wdbc", "4 6 7 12 13 16 19 21 22 25 26 27 28"), ("libras", "16 19 34 35 51 57 65 66 77")],
+)
+def test_the_released_variant_finds_the_centres_of_the_authors_program(name, centres):
+    fitted = fs.SFSDFC(variant="released", categorical_features=[]).fit(*fs.load_dataset(name))
+    assert fitted.cluster_centers_.tolist() == numbers(centres)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_released_variant_keeps_each_clusters_most_relevant_member_alone(seed):
+    X, y, nominal = related_table(seed, n_columns=14, n_nominal=[0, 1, 7, 14][seed % 4])
+    X[:, -1] = X[:, -2]
+    fitted = fs.SFSDFC(variant="released", categorical_features=nominal).fit(X, y)
+    by_cluster = fitted.explain().groupby("cluster").score
+    assert sorted(by_cluster.idxmax()) == fitted.get_support(indices=True).tolist()
+
+
+def growth_with_rows():
+    rng = np.random.default_rng(0)
+    work = [
+        fs.SFSDFC().fit(rng.normal(size=(n, 3)), np.arange(n) % 2).n_operations_ for n in (100, 400)
+    ]
+    return np.log(work[1] / work[0]) / np.log(4)
+
+
+def test_the_count_of_operations_catches_a_quadratic_step(monkeypatch):
+    assert growth_with_rows() < 1.15
+    # Scanning from the start for every row gives the same answers, in quadratic time.
+    advance = knn_information._advance
+    monkeypatch.setattr(knn_information, "_advance", lambda v, n, _, *rest: advance(v, n, 0, *rest))
+    for name in ("_count_between", "_neighbour_sums"):
+        monkeypatch.setattr(knn_information, name, getattr(knn_information, name).py_func)
+    assert growth_with_rows() > 1.7
+
+
+@pytest.mark.parametrize("selector", [fs.SFSDFC(), fs.SFSDFC(variant="released"), fs.FRMRRP()])
+def test_a_skewed_numeric_target_is_taken(selector):
+    X = np.random.default_rng(0).normal(size=(400, 6))
+    fitted = selector.fit(X, np.exp(3 * X[:, 4]))
+    assert (fitted.task_, fitted.explain().score.idxmax()) == ("regression", 4)
+    assert fitted.support_[4]

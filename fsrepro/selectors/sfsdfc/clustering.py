@@ -27,14 +27,14 @@ class Clustering:
     centres: np.ndarray
     labels: np.ndarray
     distance_to_centre: np.ndarray
-    n_distances: int  # How many were computed.
+    n_reads: int  # Of distances, each as often as it was looked at.
 
 
 class _Tiles:
     """The upper triangle of a distance matrix, in square tiles that are kept if they are few."""
 
     def __init__(self, distance: ColumnDistance, n_jobs: int | None) -> None:
-        self.n_columns, self.n_computed = distance.n_columns, 0
+        self.n_columns, self.n_reads = distance.n_columns, 0
         self._distance, self._n_jobs = distance, n_jobs
         self._held: np.ndarray | None = None
         if self.n_columns <= _MOST_HELD:
@@ -44,27 +44,28 @@ class _Tiles:
             self._held = held
 
     def block(self, rows: Columns, columns: Columns) -> np.ndarray:
-        if self._held is not None:
-            return np.array(self._held[rows][:, columns])
-        block = self._distance(rows, columns)
-        self.n_computed += block.size
+        block = self._fetch(rows, columns)
+        self.n_reads += block.size
         return block
+
+    def _fetch(self, rows: Columns, columns: Columns) -> np.ndarray:
+        if self._held is None:
+            return self._distance(rows, columns)
+        return np.array(self._held[rows][:, columns])
 
     def map(
         self, function: Callable[[np.ndarray, bool], Any]
     ) -> Iterator[tuple[slice, slice, Any]]:
         """Yield `function(tile, is on the diagonal)` with its place. It may overwrite the tile."""
         strips = spans(self.n_columns, _TILE)
-        source = self._distance if self._held is None else self.block
 
         def along(index: int) -> list[tuple[slice, slice, Any]]:
             rows = strips[index]
-            return [(rows, c, function(source(rows, c), c == rows)) for c in strips[index:]]
+            return [(rows, c, function(self._fetch(rows, c), c == rows)) for c in strips[index:]]
 
         for results in thread_map(along, range(len(strips)), self._n_jobs):
             for rows, columns, result in results:
-                if self._held is None:
-                    self.n_computed += (rows.stop - rows.start) * (columns.stop - columns.start)
+                self.n_reads += (rows.stop - rows.start) * (columns.stop - columns.start)
                 yield rows, columns, result
 
 
@@ -78,14 +79,14 @@ def cluster_columns(
     reach = nearest + radius * (mean - nearest)
     temporary = _cover(tiles, density, reach)
     every = np.arange(tiles.n_columns)
-    temporary_labels, gaps = _nearest_centre(tiles, every, temporary)
-    radii = np.bincount(temporary_labels, gaps) / np.bincount(temporary_labels)
+    temporary_labels, distances = _nearest_centre(tiles, every, temporary)
+    radii = np.bincount(temporary_labels, distances) / np.bincount(temporary_labels)
     merges = _merges(tiles, temporary, radii, density)
     centres = np.setdiff1d(temporary, [absorbed for _, absorbed in merges])
-    labels, gaps = _nearest_centre(tiles, every, centres)
+    labels, distances = _nearest_centre(tiles, every, centres)
     return Clustering(
-        density, reach, temporary, temporary_labels, radii, merges, centres, labels, gaps,
-        tiles.n_computed,
+        density, reach, temporary, temporary_labels, radii, merges, centres, labels, distances,
+        tiles.n_reads,
     )  # fmt: skip
 
 
@@ -135,8 +136,8 @@ def _cover(tiles: _Tiles, density: np.ndarray, reach: float) -> np.ndarray:
     for column in best_first(density).tolist():
         if not covered[column]:
             centres.append(column)
-            gaps = tiles.block(slice(column, column + 1), slice(None))[0]
-            covered |= gaps < max(reach - TOLERANCE, TOLERANCE)
+            distances = tiles.block(slice(column, column + 1), slice(None))[0]
+            covered |= distances < max(reach - TOLERANCE, TOLERANCE)
     return np.sort(centres)
 
 
@@ -144,28 +145,28 @@ def _nearest_centre(
     tiles: _Tiles, columns: np.ndarray, centres: np.ndarray, *, other: bool = False
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each column, the index of its nearest centre (`other` than itself) and the distance."""
-    labels, gaps = np.empty(len(columns), dtype=np.intp), np.empty(len(columns))
+    labels, distances = np.empty(len(columns), dtype=np.intp), np.empty(len(columns))
     for span in spans(len(columns), max(_TILE, CACHE_CELLS // len(centres))):
         block = tiles.block(columns[span], centres)
         block[columns[span, None] == centres] = np.inf if other else -1
         least = block.min(axis=1, keepdims=True)
         labels[span] = np.argmax(block <= least + TOLERANCE, axis=1)
-        gaps[span] = np.maximum(least[:, 0], 0)
-    return labels, gaps
+        distances[span] = np.maximum(least[:, 0], 0)
+    return labels, distances
 
 
 def _merges(
     tiles: _Tiles, centres: np.ndarray, radii: np.ndarray, density: np.ndarray
 ) -> list[tuple[int, int]]:
     """Remark 1, in one pass: a cluster merges with its nearest if d < r1 + r2, at most once."""
-    neighbours, gaps = _nearest_centre(tiles, centres, centres, other=True)
+    neighbours, distances = _nearest_centre(tiles, centres, centres, other=True)
     order = best_first(density[centres])
     place = np.argsort(order)
     merged = np.zeros(len(centres), dtype=bool)
     merges = []
     for cluster in order.tolist():
         pair = [cluster, neighbours[cluster]]
-        if gaps[cluster] < radii[pair].sum() - TOLERANCE and not merged[pair].any():
+        if distances[cluster] < radii[pair].sum() - TOLERANCE and not merged[pair].any():
             merged[pair] = True
             stays, absorbed = centres[sorted(pair, key=place.__getitem__)].tolist()
             merges.append((stays, absorbed))

@@ -17,6 +17,7 @@ class ColumnDistance(ABC):
     """Distances between the columns of a table, a block at a time."""
 
     n_columns: int
+    work: list[int]  # Values multiplied or counted for each block so far.
 
     @abstractmethod
     def __call__(self, rows: Columns, columns: Columns) -> np.ndarray:
@@ -29,6 +30,7 @@ class CompressionDistance(ColumnDistance):
     def __init__(self, table: Table, n_jobs: int | None = None) -> None:
         self.n_columns = table.n_columns
         self._covariance = Covariance(Design(table), n_jobs)
+        self.work = self._covariance.multiplications
 
     def __call__(self, rows: Columns, columns: Columns) -> np.ndarray:
         block, variance = self._covariance.block(rows, columns), self._covariance.variance
@@ -41,19 +43,20 @@ def _compress(block: np.ndarray, down: np.ndarray, across: np.ndarray) -> None:
     for j in range(len(down)):
         row, own = block[j], down[j]
         for k in range(len(across)):
-            gap = own - across[k]
-            distance = 1 - np.sqrt(gap * gap + 4 * row[k] * row[k]) / (own + across[k])
+            excess = own - across[k]
+            distance = 1 - np.sqrt(excess * excess + 4 * row[k] * row[k]) / (own + across[k])
             row[k] = distance if distance > _ROUNDING else 0.0
 
 
 class UncertaintyDistance(ColumnDistance):
     """1 - symmetric uncertainty of discrete columns (SFSDFC, Eq. 2)."""
 
-    def __init__(self, information: Information) -> None:
-        self.n_columns = information.n_columns
+    def __init__(self, information: Information, n_rows: int) -> None:
+        self.n_columns, self._n_rows, self.work = information.n_columns, n_rows, []
         self._information = information
 
     def __call__(self, rows: Columns, columns: Columns) -> np.ndarray:
         every = np.arange(self.n_columns)
         block = 1 - self._information.uncertainty(every[rows], every[columns])
+        self.work.append(block.size * self._n_rows)
         return np.where(block > _ROUNDING, block, 0.0)

@@ -9,96 +9,155 @@ from fsrepro.measures.information import Information
 from fsrepro.measures.ties import best_first
 from fsrepro.selectors.base import Selector
 from fsrepro.selectors.sfsdfc.clustering import Clustering, cluster_columns
-from fsrepro.selectors.sfsdfc.distances import CompressionDistance, UncertaintyDistance
+from fsrepro.selectors.sfsdfc.distances import (
+    ColumnDistance,
+    CompressionDistance,
+    UncertaintyDistance,
+)
 from fsrepro.selectors.sfsdfc.knn_information import neighbour_information
-from fsrepro.tabular.options import TooLargeError, check_number
+from fsrepro.selectors.sfsdfc.released import cluster_as_released
+from fsrepro.tabular.options import TooLargeError, check_choice, check_number
 from fsrepro.tabular.screening import MAX_LEVELS
 from fsrepro.tabular.table import Table
 
-MAX_COLUMNS = 50_000
+MAX_COLUMNS = {"paper": 50_000, "released": 5000}  # The second holds all the distances at once.
 
 
 class SFSDFC(Selector):
-    """Supervised feature selection by density-based feature clustering (Yan et al., 2021).
+    """Supervised feature selection by density-based feature clustering.
 
     Continuous and discrete columns are clustered apart. The method chooses its own size, and
-    keeps a centre from every cluster, relevant or not: it removes redundancy, not noise.
-    Unless `categorical_features` is given, a numeric column with fewer than √n distinct values
-    counts as discrete.
+    keeps a member of every cluster, relevant or not: it removes redundancy, not noise.
 
-    `radius` places a centre's reach between the mean nearest-neighbour distance (0) and the mean
-    pair distance (1). The paper gives no value; 2/3 is ours. `gamma` sharpens the density.
+    Parameters
+    ----------
+    variant : {"paper", "released"}, default="paper"
+        "paper" is the printed algorithm, which keeps each cluster's centre and its most relevant
+        member. "released" is the authors' program, with its indexing slip mended. It merges
+        clusters by density, and keeps only the most relevant member.
+    radius : float, default=2/3
+        Places a centre's reach between the mean distance to the nearest column (0) and the mean
+        distance of all pairs (1). The paper gives no value; 2/3 is ours. "released" ignores it.
+    gamma : float, default=5.0
+        Sharpens the density.
+    task : {"auto", "classification", "regression"}, default="auto"
+        Whether `y` holds classes or quantities. Quantities are cut into bins of equal counts.
+    categorical_features : list or mask, optional
+        The discrete columns, by name or position. If not given, a numeric column with fewer than
+        √n distinct values counts as discrete too.
+    n_jobs : int, optional
+        Threads to use; -1 for all. The result does not depend on it.
 
-    After `fit`: `cluster_centers_` (column positions), `cluster_labels_` (an index into them, or
-    -1 for a column set aside), `relevance_` in bits, `discrete_`, `clusterings_` (each step, by
-    kind of column) and `n_operations_` (rows times distances and relevances computed).
+    Attributes
+    ----------
+    support_ : ndarray of bool
+        The kept columns.
+    cluster_centers_ : ndarray of int
+        The positions of the centres.
+    cluster_labels_ : ndarray of int
+        For each column, an index into `cluster_centers_`, or -1 if it was set aside.
+    relevance_ : ndarray of float
+        Each column's information about the target, in bits.
+    discrete_ : ndarray of bool
+        The columns that were clustered as discrete.
+    clusterings_ : dict
+        The outcome of each step, for the "continuous" and the "discrete" columns.
+    n_operations_ : int
+        Multiplications, comparisons and distances read, counted as they are made. Sorts are not.
+    task_ : str
+        "classification" or "regression".
+
+    References
+    ----------
+    X. Yan, M. Sarkar, B. Gebru, S. Nazmi and A. Homaifar. A Supervised Feature Selection Method
+    for Mixed-Type Data using Density-based Feature Clustering. IEEE SMC, 2021.
+
+    Examples
+    --------
+    >>> from fsrepro import SFSDFC, load_dataset
+    >>> SFSDFC().fit(*load_dataset("wdbc")).cluster_centers_.tolist()
+    [8, 9, 11, 18, 21, 27]
     """
 
     def __init__(
         self,
         *,
+        variant: str = "paper",
         radius: float = 2 / 3,
         gamma: float = 5.0,
+        task: str = "auto",
         categorical_features: Any = None,
         n_jobs: int | None = None,
     ) -> None:
+        self.variant = variant
         self.radius = radius
         self.gamma = gamma
+        self.task = task
         self.categorical_features = categorical_features
         self.n_jobs = n_jobs
 
     def _check_options(self) -> None:
         super()._check_options()
+        check_choice(self.variant, "variant", list(MAX_COLUMNS))
         check_number(self.radius, "radius", 0)
         check_number(self.gamma, "gamma", 0)
 
     def _fit(self, table: Table, labels: np.ndarray) -> np.ndarray:
-        if table.n_columns > MAX_COLUMNS:
+        if table.n_columns > (most := MAX_COLUMNS[self.variant]):
             raise TooLargeError(
-                f"SFSDFC compares every pair of columns and takes at most {MAX_COLUMNS:,}, not "
+                f"SFSDFC compares every pair of columns and takes at most {most:,}, not "
                 f"{table.n_columns:,}. Shortlist them first, with FisherScore or MRMR."
             )
         discrete = table.nominal.copy()
         if self.categorical_features is None:
-            discrete |= _has_few_values(table)
+            discrete |= has_few_values(table)
         self._centre_of = np.empty(table.n_columns, dtype=np.intp)
-        relevance, self._gaps = np.empty((2, table.n_columns))
+        relevance, self._distances = np.empty((2, table.n_columns))
         self.clusterings_: dict[str, Clustering] = {}
+        self.n_operations_ = 0
         for kind, members in (("continuous", ~discrete), ("discrete", discrete)):
             if members.any():
                 found, relevance[members] = self._cluster(table.take(members), labels, kind)
                 self._centre_of[members] = np.flatnonzero(members)[found.centres[found.labels]]
-                self._gaps[members] = found.distance_to_centre
+                self._distances[members] = found.distance_to_centre
                 self.clusterings_[kind] = found
 
         centres, self._labels = np.unique(self._centre_of, return_inverse=True)
-        order = best_first(relevance)
-        self._most_relevant = order[np.unique(self._labels[order], return_index=True)[1]]
-        # A centre that is as relevant as any member stands alone (Algorithm 2).
-        suffices = np.isclose(relevance[centres], relevance[self._most_relevant], 1e-10, 1e-13)
-        self._most_relevant[suffices] = centres[suffices]
-
         self._usable_scores = relevance
         self.relevance_ = self._spread(relevance, 0.0)
         self.discrete_ = self._spread(discrete, False)
         self.cluster_centers_ = self._usable[centres]
         self.cluster_labels_ = self._spread(self._labels, -1)
-        n_distances = sum(found.n_distances for found in self.clusterings_.values())
-        self.n_operations_ = table.n_rows * (n_distances + table.n_columns)
-        return self._mask(np.append(centres, self._most_relevant))
+        return self._choose(centres, relevance, keep_centres=self.variant == "paper")
 
     def _cluster(
         self, table: Table, labels: np.ndarray, kind: str
     ) -> tuple[Clustering, np.ndarray]:
+        distance: ColumnDistance
         if kind == "continuous":
-            distance: Any = CompressionDistance(table, self.n_jobs)
-            relevance = neighbour_information(table, labels, n_jobs=self.n_jobs)
-            return cluster_columns(distance, self.radius, self.gamma, self.n_jobs), relevance
-        information = Information(table, labels, MAX_LEVELS, n_jobs=self.n_jobs)
-        distance = UncertaintyDistance(information)
-        return cluster_columns(
-            distance, self.radius, self.gamma, self.n_jobs
-        ), information.relevance
+            distance = CompressionDistance(table, self.n_jobs)
+            relevance, steps = neighbour_information(table, labels, n_jobs=self.n_jobs)
+        else:
+            information = Information(table, labels, MAX_LEVELS, "quantile", self.n_jobs)
+            distance = UncertaintyDistance(information, table.n_rows)
+            relevance, steps = information.relevance, table.values.size
+        if self.variant == "paper":
+            found = cluster_columns(distance, self.radius, self.gamma, self.n_jobs)
+        else:
+            found = cluster_as_released(distance, self.gamma, discrete=kind == "discrete")
+        self.n_operations_ += steps + sum(distance.work) + found.n_reads
+        return found, relevance
+
+    def _choose(self, centres: np.ndarray, relevance: np.ndarray, keep_centres: bool) -> np.ndarray:
+        """Each cluster's most relevant member, and in Algorithm 2 its centre too."""
+        order = best_first(relevance)
+        best = self._most_relevant = order[np.unique(self._labels[order], return_index=True)[1]]
+        if not keep_centres:
+            return self._mask(best)
+        # A centre that is as relevant as any member stands alone.
+        suffices = np.isclose(relevance[centres], relevance[best], 1e-10, 1e-13)
+        best[suffices] = centres[suffices]
+        return self._mask(np.append(centres, best))
 
     def _extra_columns(self) -> dict[str, np.ndarray]:
         return {"cluster": self.cluster_labels_}
@@ -109,19 +168,21 @@ class SFSDFC(Selector):
             best = self._most_relevant[cluster]
             if column == centre:
                 also = ", and its most relevant member" if column == best else ""
+                if not self.support_[self._usable[column]]:
+                    also = f", but no more relevant than {self._name(best)}"
                 reasons.append(f"centre of cluster {cluster}{also}")
             elif column == best:
                 reasons.append(f"most relevant member of cluster {cluster}")
             else:
                 reasons.append(
-                    f"in cluster {cluster}, at distance {self._gaps[column]:.2f} from its centre "
-                    f"{self._name(centre)}; no more relevant than {self._name(best)}"
+                    f"in cluster {cluster}, at distance {self._distances[column]:.2f} from its "
+                    f"centre {self._name(centre)}; no more relevant than {self._name(best)}"
                 )
         return reasons
 
 
-def _has_few_values(table: Table) -> np.ndarray:
-    """Which columns have fewer than √n distinct values, gaps apart."""
+def has_few_values(table: Table) -> np.ndarray:
+    """Which columns have fewer than √n distinct values, missing ones apart."""
 
     def few(columns: np.ndarray) -> np.ndarray:
         steps = np.diff(np.sort(columns), axis=1) > 0
@@ -130,6 +191,6 @@ def _has_few_values(table: Table) -> np.ndarray:
     # Most continuous columns give themselves away in the first rows.
     found = few(np.ascontiguousarray(table.values[: 2 * isqrt(table.n_rows)].T)) & ~table.nominal
     for span in table.column_spans():
-        if len(doubtful := span.start + np.flatnonzero(found[span])):
-            found[doubtful] = few(table.columns(doubtful))
+        if len(candidates := span.start + np.flatnonzero(found[span])):
+            found[candidates] = few(table.columns(candidates))
     return found
