@@ -34,11 +34,42 @@ class FuzzyRoughEntropy(GreedyRanker):
     """Forward selection by fuzzy-rough entropy, reconstructed after Zhang et al. (2016).
 
     We did not have that paper: docs/methods/baselines.md gives the definition used here.
-    With no size, the search stops when the entropy reaches 0. Columns past that point follow by
-    their mutual information with the class.
+    Columns that the search does not reach follow by their mutual information with the class.
 
-    After `fit`: `entropies_` (bits left after each pick) and `n_operations_` (comparisons of a
-    pair of rows on a column).
+    Parameters
+    ----------
+    n_features_to_select : int or float, optional
+        A count, or a share of the columns. By default the search stops when the entropy is 0.
+    categorical_features : list or mask, optional
+        Numeric columns to treat as nominal, by name or position.
+    n_jobs : int, optional
+        Threads to use; -1 for all. The result does not depend on it.
+
+    Attributes
+    ----------
+    support_ : ndarray of bool
+        The kept columns.
+    ranking_ : ndarray of int
+        Each column's place, from 1.
+    scores_ : ndarray of float
+        The same order, falling evenly from 1 towards 0.
+    relevance_ : ndarray of float
+        Each column's own information about the class, in bits.
+    entropies_ : ndarray of float
+        The bits left after each pick.
+    n_operations_ : int
+        Comparisons of two rows on one column, counted as they are made.
+
+    References
+    ----------
+    X. Zhang, C. Mei, D. Chen and J. Li. Feature selection in mixed data: A method using a novel
+    fuzzy rough set-based information entropy. Pattern Recognition 56, 2016.
+
+    Examples
+    --------
+    >>> from fsrepro import FuzzyRoughEntropy, load_dataset
+    >>> FuzzyRoughEntropy().fit(*load_dataset("wdbc")).ranking_.argsort()[:5].tolist()
+    [27, 20, 21, 6, 15]
     """
 
     def __init__(
@@ -66,7 +97,7 @@ class FuzzyRoughEntropy(GreedyRanker):
             self._size = len(reduct.picks)
         self.entropies_, self.n_operations_ = reduct.entropies, reduct.n_comparisons
         self._left_after = dict(zip(reduct.picks.tolist(), reduct.entropies, strict=True))
-        self._relevance = Information(table, labels, n_jobs=self.n_jobs).relevance
+        self._relevance = Information(table, labels, 10, "quantile", self.n_jobs).relevance
         return self._scores_from_picks(reduct.picks, self._relevance)
 
     def _detail(self, column: int) -> str:
@@ -129,7 +160,7 @@ def _find_margins(
                 continue
             largest = np.int32(0)
             for f in range(grid.shape[1]):
-                largest = max(largest, _gap(grid[i, f], grid[j, f]))
+                largest = max(largest, _difference(grid[i, f], grid[j, f]))
             margin = min(margin, largest)
             pairs += 1
         margins[i] = margin
@@ -150,14 +181,14 @@ def _shrink_and_try(
     entropies: np.ndarray,
 ) -> int:
     """Cut granules by the `newest` pick, then add up the entropy that each column would leave."""
-    # Of the row's own class, and of the others.
-    friends, strangers = np.empty(len(grid) + 1, np.uint32), np.empty(len(grid) + 1, np.uint32)
+    # The granule's rows of the same class, and of the others.
+    same, others = np.empty(len(grid) + 1, np.uint32), np.empty(len(grid) + 1, np.uint32)
     alike, unlike = np.empty(grid.shape[1], np.int32), np.empty(grid.shape[1], np.int32)
     visited = 0
     for i in range(start, stop):
         if not mixed[i]:
             continue
-        reach, n_friends, n_strangers = np.int32(margins[i] - _SLACK), 0, 0
+        reach, n_same, n_others = np.int32(margins[i] - _SLACK), 0, 0
         centre, label = newest[i], labels[i]
         for byte in range(granules.shape[1]):
             bits = granules[i, byte]
@@ -167,20 +198,20 @@ def _shrink_and_try(
             for bit in range(min(8, len(grid) - 8 * byte)):
                 j = np.uint64(8 * byte + bit)
                 stays = (bits >> bit) & (abs(newest[j] - centre) < reach)
-                friends[np.uint64(n_friends)] = strangers[np.uint64(n_strangers)] = j
-                n_friends += stays & (labels[j] == label)
-                n_strangers += stays & (labels[j] != label)
+                same[np.uint64(n_same)] = others[np.uint64(n_others)] = j
+                n_same += stays & (labels[j] == label)
+                n_others += stays & (labels[j] != label)
                 kept |= stays << bit
             granules[i, byte] = kept
-        if n_strangers == 0:
+        if n_others == 0:
             mixed[i] = False
             continue
-        _count_within(grid, grid[i], reach, friends[:n_friends], alike)
-        _count_within(grid, grid[i], reach, strangers[:n_strangers], unlike)
+        _count_within(grid, grid[i], reach, same[:n_same], alike)
+        _count_within(grid, grid[i], reach, others[:n_others], unlike)
         for f in range(len(alike)):
             own = np.uint64(alike[f])
             entropies[f] += margins[i] * (own * (log2[own + np.uint64(unlike[f])] - log2[own]))
-        visited += n_friends + n_strangers
+        visited += n_same + n_others
     return visited
 
 
@@ -195,16 +226,16 @@ def _count_within(
         a, b, c, d = rows[first], rows[first + 1], rows[first + 2], rows[first + 3]
         for f in range(len(own)):
             counts[f] += (
-                np.int32(_gap(grid[a, f], own[f]) < reach)
-                + np.int32(_gap(grid[b, f], own[f]) < reach)
-                + np.int32(_gap(grid[c, f], own[f]) < reach)
-                + np.int32(_gap(grid[d, f], own[f]) < reach)
+                np.int32(_difference(grid[a, f], own[f]) < reach)
+                + np.int32(_difference(grid[b, f], own[f]) < reach)
+                + np.int32(_difference(grid[c, f], own[f]) < reach)
+                + np.int32(_difference(grid[d, f], own[f]) < reach)
             )
     for row in rows[whole:]:
         for f in range(len(own)):
-            counts[f] += _gap(grid[row, f], own[f]) < reach
+            counts[f] += _difference(grid[row, f], own[f]) < reach
 
 
 @kernel
-def _gap(a: int, b: int) -> np.int32:
+def _difference(a: int, b: int) -> np.int32:
     return np.int32(abs(np.int32(a - b)))  # The casts keep vector lanes 32 bits wide.

@@ -64,9 +64,56 @@ class EvolvingSelector(Selector):
 
 
 class GeneticSelector(EvolvingSelector):
-    """The fRMRRP paper's two rivals: its genetic algorithm on a `"cfs"` or `"mrmr"` fitness.
+    """The fRMRRP paper's two rivals: its genetic algorithm on the score of CFS or of mRMR.
 
-    The other options, `fitness_`, `history_` and `tied_subsets_` are as in `FRMRRP`.
+    Parameters
+    ----------
+    fitness : {"cfs", "mrmr"}, default="cfs"
+        The paper's Eq. 1 or Eq. 2, each with mutual information.
+    population_size : int, optional
+        Individuals in each generation. By default ten for each column.
+    n_generations : int, default=200
+        Generations to run.
+    crossover : float, default=0.7
+        The chance that two parents are crossed.
+    mutation : float, default=0.05
+        The chance that a bit is flipped.
+    task : {"auto", "classification", "regression"}, default="auto"
+        Whether `y` holds classes or quantities. Quantities are cut into bins of equal counts.
+    categorical_features : list or mask, optional
+        Numeric columns to treat as nominal, by name or position.
+    n_bins : int, default=10
+        Bins for each numeric column.
+    binning : {"uniform", "quantile"}, default="uniform"
+        Bins of equal width, or of equal counts.
+    random_state : int, RandomState or None, default=0
+        Seeds the genetic algorithm.
+    n_jobs : int, optional
+        Threads to use; -1 for all. The result does not depend on it.
+
+    Attributes
+    ----------
+    support_ : ndarray of bool
+        The kept columns.
+    fitness_ : float
+        Their score.
+    history_ : pandas.DataFrame
+        The best and the mean fitness in each generation.
+    tied_subsets_ : ndarray of bool, of shape (subsets, columns)
+        The distinct best subsets of the last generation. A column in over half of them is kept.
+    task_ : str
+        "classification" or "regression".
+
+    References
+    ----------
+    S. Goswami, S. Saha, S. Chakravorty, A. Chakrabarti and B. Chakraborty. A New Evaluation
+    Measure for Feature Subset Selection with Genetic Algorithm. IJISA 7(10), 2015.
+
+    Examples
+    --------
+    >>> from fsrepro import load_dataset
+    >>> GeneticSelector(fitness="mrmr").fit(*load_dataset("wine")).get_feature_names_out().tolist()
+    ['Flavanoids']
     """
 
     def __init__(
@@ -77,6 +124,7 @@ class GeneticSelector(EvolvingSelector):
         n_generations: int = 200,
         crossover: float = 0.7,
         mutation: float = 0.05,
+        task: str = "auto",
         categorical_features: Any = None,
         n_bins: int = 10,
         binning: str = "uniform",
@@ -88,6 +136,7 @@ class GeneticSelector(EvolvingSelector):
         self.n_generations = n_generations
         self.crossover = crossover
         self.mutation = mutation
+        self.task = task
         self.categorical_features = categorical_features
         self.n_bins = n_bins
         self.binning = binning

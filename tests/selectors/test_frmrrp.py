@@ -68,7 +68,7 @@ def test_heaviest_independent_set_matches_an_integer_programme(seed):
     assert gains[chosen].sum() == pytest.approx(best)
 
 
-def test_a_shared_gap_does_not_make_two_columns_redundant():
+def test_a_shared_missing_value_does_not_make_two_columns_redundant():
     rows = np.arange(400)
     X = np.column_stack([rows % 2, rows // 2 % 2]).astype(float)
     X[:4] = np.nan
@@ -167,3 +167,33 @@ def test_the_ga_is_seeded_never_loses_its_best_and_finds_wines_optimum():
     assert first.history_.best.is_monotonic_increasing
     assert first.support_.tolist() == fs.FRMRRP().fit(X, y).support_.tolist()
     assert not first.optimal_
+
+
+def test_the_vote_is_final_and_says_when_it_keeps_a_close_pair():
+    X, y = fs.load_dataset("wdbc")
+    fits = [fs.FRMRRP(solver="ga", random_state=seed).fit(X, y) for seed in range(3)]
+    for fit in fits:
+        assert fit.support_.tolist() == majority_vote(fit.tied_subsets_).tolist()
+        close = (fit.transform(X).corr().abs() > 0.8).sum() > 1
+        assert fit.explain().why[fit.support_].str.startswith("won the vote").equals(close)
+        assert fit.fitness_ == pytest.approx(1.438478, abs=1e-6)
+    assert max(fit.support_.sum() for fit in fits) > 10
+
+
+@pytest.mark.parametrize("wild", [[999], [-999], [40], [999, -1e9], [999] * 15, [99, 9999, np.nan]])
+def test_wild_cells_do_not_drop_a_strong_column(wild):
+    rng = np.random.default_rng(0)
+    y = np.arange(300) % 2
+    X = rng.normal(size=(300, 8)) + np.outer(y, [2.5, 1, 1, 1, 0, 0, 0, 0])
+    X[: len(wild), 0] = wild
+    fitted = fs.FRMRRP().fit(X, y)
+    assert fitted.support_[0]
+    assert fitted.weights_.argmax() == 0
+    assert fs.FRMRRP(clip_outliers=False).fit(X, y).weights_[0] < fitted.weights_[0]
+
+
+def test_long_tails_and_rare_flags_are_not_clipped():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.exponential(size=500), np.arange(500) < 5, rng.normal(size=500)])
+    clipped, literal = (fs.FRMRRP(clip_outliers=c).fit(X, X[:, 2] > 0) for c in (True, False))
+    assert clipped.weights_.tolist() == literal.weights_.tolist()

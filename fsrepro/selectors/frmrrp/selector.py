@@ -10,6 +10,7 @@ from fsrepro.measures.design import Association
 from fsrepro.measures.information import Information
 from fsrepro.measures.subset_fitness import FRMRRPFitness
 from fsrepro.selectors.frmrrp.optimum import best_subset
+from fsrepro.selectors.frmrrp.outliers import clip_outliers
 from fsrepro.selectors.genetic import EvolvingSelector
 from fsrepro.tabular.options import TooLargeError, check_choice, check_number
 from fsrepro.tabular.table import Table
@@ -19,17 +20,76 @@ _MEASURES = ("|r|", "correlation ratio", "Cramér's V")  # By how many of the tw
 
 
 class FRMRRP(EvolvingSelector):
-    """The subset with the best fRMRRP score (Goswami et al., 2015). It chooses its own size.
+    """The subset with the best fRMRRP score. It chooses its own size.
 
     A subset of k columns, no two associated above `c`, scores the sum of `a`·I + `b`·E divided by
-    `f(k)`. I is information with the class and E is entropy, each min-max scaled over the columns.
+    `f(k)`. I is information with the target and E is entropy, each min-max scaled over the columns.
 
-    `solver="auto"` finds the exact optimum within a fixed effort; past that it returns the best
-    subset met, and `optimal_` is False. `solver="ga"` is the paper's genetic algorithm, which
-    alone reads `population_size` (None: ten per column), `n_generations`, `crossover`, `mutation`
-    and `random_state`, and also leaves `history_` and `tied_subsets_`.
+    Parameters
+    ----------
+    a, b : float, default=0.75 and 0.25
+        The weights of information and of entropy. Noise has entropy too; `b=0` ends its reward.
+    c : float, default=0.8
+        Of two columns associated more strongly than this, only one counts.
+    f : callable, default=math.sqrt
+        The penalty for a subset's size.
+    solver : {"auto", "ga"}, default="auto"
+        "auto" finds the exact optimum within a fixed effort, and past that the best subset met.
+        "ga" is the paper's genetic algorithm, which alone reads the next four options. Its last
+        step is a vote among tied subsets, which can keep two columns associated above `c`.
+    population_size : int, optional
+        Individuals in each generation. By default ten for each column.
+    n_generations : int, default=200
+        Generations to run.
+    crossover : float, default=0.7
+        The chance that two parents are crossed.
+    mutation : float, default=0.05
+        The chance that a bit is flipped.
+    clip_outliers : bool, default=True
+        Move values that lie far from all the others next to the rest, so that a wrong cell cannot
+        decide a column's bins and correlations. The paper does not.
+    task : {"auto", "classification", "regression"}, default="auto"
+        Whether `y` holds classes or quantities. Quantities are cut into bins of equal counts.
+    categorical_features : list or mask, optional
+        Numeric columns to treat as nominal, by name or position.
+    n_bins : int, default=10
+        Bins for each numeric column.
+    binning : {"uniform", "quantile"}, default="uniform"
+        Bins of equal width, or of equal counts.
+    random_state : int, RandomState or None, default=0
+        Seeds the genetic algorithm.
+    n_jobs : int, optional
+        Threads to use; -1 for all. The result does not depend on it.
 
-    After `fit`: `fitness_`, `optimal_` and each column's `weights_`, a·I + b·E.
+    Attributes
+    ----------
+    support_ : ndarray of bool
+        The kept columns.
+    fitness_ : float
+        Their score.
+    optimal_ : bool
+        Whether no subset can score higher. Never claimed for `solver="ga"`, which alone sets
+        `history_` and `tied_subsets_`.
+    weights_ : ndarray of float
+        Each column's a·I + b·E.
+    history_ : pandas.DataFrame
+        The best and the mean fitness in each generation.
+    tied_subsets_ : ndarray of bool, of shape (subsets, columns)
+        The distinct best subsets of the last generation. A column in over half of them is kept.
+    task_ : str
+        "classification" or "regression".
+
+    References
+    ----------
+    S. Goswami, S. Saha, S. Chakravorty, A. Chakrabarti and B. Chakraborty. A New Evaluation
+    Measure for Feature Subset Selection with Genetic Algorithm. IJISA 7(10), 2015.
+
+    Examples
+    --------
+    >>> from fsrepro import FRMRRP, load_dataset
+    >>> selector = FRMRRP().fit(*load_dataset("wine"))
+    >>> selector.get_support(indices=True).tolist(), selector.optimal_
+    ([0, 1, 6, 7, 9, 10, 11, 12], True)
     """
 
     def __init__(
@@ -44,6 +104,8 @@ class FRMRRP(EvolvingSelector):
         n_generations: int = 200,
         crossover: float = 0.7,
         mutation: float = 0.05,
+        clip_outliers: bool = True,
+        task: str = "auto",
         categorical_features: Any = None,
         n_bins: int = 10,
         binning: str = "uniform",
@@ -59,6 +121,8 @@ class FRMRRP(EvolvingSelector):
         self.n_generations = n_generations
         self.crossover = crossover
         self.mutation = mutation
+        self.clip_outliers = clip_outliers
+        self.task = task
         self.categorical_features = categorical_features
         self.n_bins = n_bins
         self.binning = binning
@@ -85,15 +149,19 @@ class FRMRRP(EvolvingSelector):
                 f"FRMRRP compares every pair of columns and takes at most {MAX_COLUMNS:,}, not "
                 f"{m:,}. Shortlist them first, with FisherScore or MRMR."
             )
+        if self.clip_outliers:
+            table = clip_outliers(table)
         information = Information(table, labels, self.n_bins, self.binning, self.n_jobs)
         association = Association(table, self.n_jobs)
         fitness = FRMRRPFitness(information, association, self.a, self.b, self.c, self.f)
         if self.solver == "ga":
-            chosen = np.flatnonzero(fitness.filter(self._evolve(fitness, m, size)))
+            vote = self._evolve(fitness, m, size)
+            chosen, counted = np.flatnonzero(vote), np.flatnonzero(fitness.filter(vote))
             self.optimal_ = False
         else:
             chosen, self.optimal_ = best_subset(fitness)
-        self.fitness_ = float(fitness.weights[chosen].sum() / fitness.penalty[len(chosen)])
+            counted = chosen
+        self.fitness_ = float(fitness.weights[counted].sum() / fitness.penalty[len(counted)])
         self._usable_scores = fitness.weights
         self.weights_ = self._spread(fitness.weights, 0.0)
         self._rivals = _rivals(table, association, fitness.conflicts, chosen)
@@ -102,11 +170,13 @@ class FRMRRP(EvolvingSelector):
     def _reasons(self) -> list[str]:
         reasons = []
         for column, weight in enumerate(self._usable_scores):
-            if self.support_[self._usable[column]]:
-                reasons.append(f"weight {weight:.3f}, and close to no other kept column")
-            elif column in self._rivals:
+            kept = self.support_[self._usable[column]]
+            if column in self._rivals:
                 rival, measure, strength = self._rivals[column]
-                reasons.append(f"{measure} = {strength:.2f} with {self._name(rival)}")
+                closeness = f"{measure} = {strength:.2f} with {self._name(rival)}"
+                reasons.append(f"won the vote, though {closeness}" if kept else closeness)
+            elif kept:
+                reasons.append(f"weight {weight:.3f}, and close to no other kept column")
             elif self.optimal_:
                 reasons.append(f"weight {weight:.3f} does not pay for a larger subset")
             else:
