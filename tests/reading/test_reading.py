@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from fsrepro import load_dataset, read_table
 from fsrepro.datasets.resources import resource_dir
 from fsrepro.reading import ReadError, ReadWarning, find_column
-from fsrepro.reading.spellings import parse_numbers, parse_plain_numbers
+from fsrepro.reading.spellings import parse_numbers, parse_plain_numbers, plain_mark
 
 pytestmark = pytest.mark.filterwarnings("ignore::fsrepro.reading.ReadWarning")
 
@@ -41,26 +41,6 @@ ARFF = """% A comment
 @ATTRIBUTE label {no, yes}
 @DATA
 """ + CLEAN.partition("\n")[2].replace(",,", ",?,")
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, name="table.csv", **options):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(tmp_path / name, **options)
-
-    return read
-
-
-@pytest.fixture
-def column(read):
-    """The values of one column, read from a file with the given separator."""
-
-    def column(*cells, separator=",", **options):
-        rows = [f'"{cell}"{separator}{"ab"[n % 2]}\n' for n, cell in enumerate(cells)]
-        return read(f"x{separator}y\n" + "".join(rows), header=True, **options)["x"]
-
-    return column
 
 
 SAME_TABLE = {
@@ -116,8 +96,10 @@ def test_a_decimal_comma_leaves_a_workbooks_own_numbers_alone(read):
 
 def test_the_quick_path_for_plain_numbers_agrees_with_the_full_one(read):
     text = "a,b,c,d,e\n1,1.0,-0.125,,1e-07\n-20,3.0,,,1.234\n"
-    assert parse_plain_numbers(["-0.125", ""]) is not None
-    pd.testing.assert_frame_equal(read(text), read(text, missing=["unused"]), check_exact=True)
+    assert plain_mark("-0.125\0NA\0") == (".", True)
+    pd.testing.assert_frame_equal(
+        read(text), read(text, missing=["unused", "1.2", "-2", "3.", "-0"]), check_exact=True
+    )
 
 
 def test_keel_declares_names_and_types(read):
@@ -180,16 +162,16 @@ def test_repeated_names_are_numbered(read):
         (CLEAN.replace("Paris", '"Paris'), "Line 3 has a stray or unclosed quote"),
         (CLEAN.replace("1250", "12S0"), "'income' has '12S0' on line 3"),
         (CLEAN.replace("2024-02-03", "2024-02-30"), "'joined' has '2024-02-30' on line 3"),
-        (CLEAN.replace("label\n", "label\n,,EUR,count,\n"), "'income' has 'EUR' on line 2"),
+        (CLEAN.replace("label\n", "label\n,,EUR,count,\n"), "Line 2 is unlike.*`header_rows=2`"),
         (CLEAN + CLEAN, "header is repeated on line 6"),
         (CLEAN + "Total,,53250.25,22,\n", "Line 6 holds totals"),
         (CLEAN.replace("city,", ""), "Line 1 does not fit"),
         ("Title\n1,9,2\n3,4,5\n", "Line 1 does not fit"),
         ("land,2019,2020\nPeru,1,2\nMali,3,4\n", "Line 1 could be column names or data"),
         ("9,x,1\n1,2,3\n4,5,6\n", "Line 1 could be column names or data"),
-        ("a;b\n1.234;x\n980;y\n", "'1.234' on line 2.*`decimal`"),
-        ('a,b\n"1,234",x\n980,y\n', "'1,234' on line 2.*`decimal`"),
-        ("a,b\n01/02/2024,x\n03/04/2024,y\n", "'01/02/2024' on line 2.*`dayfirst`"),
+        ("a;b\n1.234;x\n980;y\n", "'1.234' on line 2.*`decimal="),
+        ('a,b\n"1,234",x\n980,y\n', "'1,234' on line 2.*`decimal="),
+        ("a,b\n01/02/2024,x\n03/04/2024,y\n", "'01/02/2024' on line 2.*`dayfirst="),
         ("a,b\n13/02/2024,x\n03/14/2024,y\n", "'03/14/2024' on line 3"),
     ],
 )
@@ -247,7 +229,7 @@ def test_values(cells, values, column):
     [
         (["0", "1", "2", "3+"] * 3, r"'3\+' on line 5.*read as categories"),
         (["01234", "75001"], "read as a number"),
-        (["#DIV/0!", "2"], "read as a gap"),
+        (["#DIV/0!", "2"], "read as missing"),
         (["70 kg", "150 lb", "71 kg", "72 kg", "160 lb"], "mixes the units 'kg', 'lb'"),
         (["Yes", "yes"], "count as different values"),
         (["5 inch,a\n6 inch", "b"], "stray quote"),
@@ -261,8 +243,8 @@ def test_assumptions_are_never_silent(cells, message, column):
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.lists(st.floats(allow_nan=False), min_size=1, max_size=8))
 def test_numbers_survive_to_the_last_bit(values):
-    quick = parse_plain_numbers([repr(v) for v in values])
-    assert quick is None or quick.tolist() == values
+    column = "\0".join(map(repr, values))
+    assert plain_mark(column)[0] is None or parse_plain_numbers(column).tolist() == values
     assert parse_numbers([repr(v) for v in values], ".").tolist() == values
     assert parse_numbers([repr(v).replace(".", ",") for v in values], ",").tolist() == values
 
@@ -279,3 +261,92 @@ def test_columns_are_found_by_name_or_position():
         find_column(names, "incme")
     with pytest.raises(ReadError, match="count from 1 to 3"):
         find_column(names, 0)
+
+
+def test_a_wide_file_and_a_long_cell(read):
+    wide = pd.DataFrame(np.random.default_rng(0).normal(size=(4, 20_000))).add_prefix("gene ")
+    pd.testing.assert_frame_equal(read(wide.to_csv(index=False)), wide)
+    assert read(wide.to_csv(index=False, sep=";", decimal=",")).equals(wide)
+    for cell in "x" * 200_000, "some, more; words\n" * 20_000 + ".":
+        table = pd.DataFrame({"note": [cell, "b"], "n": [1, 2]})
+        assert read(table.to_csv(index=False)).to_dict("list") == table.to_dict("list")
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "dates"),
+    [
+        (["15/03/62", "20/07/85"], {}, ["1962-03-15", "1985-07-20"]),
+        (["03/15/62 14:30", "7/2/05 9:00"], {}, ["1962-03-15 14:30", "2005-07-02 09:00"]),
+        (["15-Mar-62", "1-Feb-24"], {}, ["1962-03-15", "2024-02-01"]),
+        (["24-01-31", "23-12-01"], {"yearfirst": True}, ["2024-01-31", "2023-12-01"]),
+        (["24.01.31", "1.2.2020"], {"dayfirst": True}, ["2031-01-24", "2020-02-01"]),
+    ],
+)
+def test_two_digit_years_need_the_users_word(cells, options, dates, column):
+    with pytest.raises(ReadError, match=r"line 2.*two-digit year is ambiguous.*`first_year=1940`"):
+        column(*cells)
+    if options:
+        with pytest.raises(ReadError, match=f"`{next(iter(options))}=True`"):
+            column(*cells, first_year=1940)
+    assert column(*cells, first_year=1940, **options).tolist() == list(map(pd.Timestamp, dates))
+
+
+def test_codes_that_look_like_short_dates_stay_codes(column):
+    assert column("20-45-67", "40-11-09", "77-91-30").dtype == "category"
+
+
+def test_a_point_beside_decimal_commas_is_not_taken_for_one(read):
+    with pytest.raises(ReadError, match=r"'1\.250' on line 2.*`decimal="):
+        read('a,b\n1.250,"0,5"\n980,"2,25"\n')
+    assert read('a,b\n1.250,"0,5"\n980,"2,25"\n', decimal=",")["a"].tolist() == [1250, 980]
+    assert read("a\tb\n1.250\t0,5\n980\t2\n")["a"].tolist() == [1250, 980]
+
+
+@pytest.mark.parametrize("cells", [["0.5", "50%"], ["5 k", "500"], ["5%"] * 9 + ["0.05"]])
+def test_a_unit_on_only_some_cells_is_not_dropped(cells, column):
+    with pytest.warns(ReadWarning, match="mixes the units"):
+        assert column(*cells).tolist() == cells
+
+
+def test_only_words_are_offered_as_missing_markers(column):
+    with pytest.raises(ReadError, match=r"`missing=\['unknown'\]`"):
+        column(*"123456", "unknown")
+    with pytest.warns(ReadWarning, match="categories.$"):
+        column(*"123456", "A/5 21171", "PC 17599", "C 123")
+
+
+ANSWERS = "agree,no,often\ndisagree,yes,never\nagree,yes,often\n" * 5
+MORE_HEADERS = {
+    "survey": ("Q1,Q2,Q3\nDo you agree?,Do you smoke?,How often?\n" + ANSWERS, 2, 15),
+    "survey of numbers": ("Q1,Q2\nYour age,Your size\n30,1.8\n40,1.7\n", 2, 2),
+    "Orange": ("a\tb\ty\nc\tc\td\n\t\tclass\n" + "1\t2\tu\n3\t4\tv\n" * 8, 3, 16),
+    "Orange, all text": ("a,b,y\nd,d,d\n,,class\n" + ANSWERS, 3, 15),
+}
+
+
+@pytest.mark.parametrize("kind", MORE_HEADERS)
+def test_more_header_rows_never_become_data(kind, read):
+    content, count, n_rows = MORE_HEADERS[kind]
+    with pytest.raises(ReadError, match=f"Line 2 is unlike.*set `header_rows={count}`"):
+        read(content)
+    assert len(read(content, header_rows=count)) == n_rows
+
+
+@pytest.mark.parametrize("sep", " \t,")
+def test_rs_row_names_have_no_header_cell(sep, read):
+    table = read('"x" "y"\n"1" 0.5 "a"\n"2" 1.5 "b"\n"3" 2 "a"\n'.replace(" ", sep), "t.txt")
+    assert table.to_dict("list") == {"Unnamed: 0": [1, 2, 3], "x": [0.5, 1.5, 2], "y": [*"aba"]}
+
+
+@pytest.mark.parametrize("place", [0, 15, 30])
+@pytest.mark.parametrize("corner", ["gene,", ""])
+def test_genes_in_rows(place, corner, read):
+    lines = [f"g{n},{n}.5,1,2,3\n" for n in range(30)]
+    lines.insert(place, "class,ALL,AML,ALL,AML\n")
+    content = corner + "s1,s2,s3,s4\n" + "".join(lines)
+    with pytest.raises(ReadError, match="`transpose=True`"):
+        read(content)
+    table = read(content, transpose=True)
+    assert table.shape == (4, 32)
+    assert table["class"].tolist() == ["ALL", "AML"] * 2
+    assert table["g7"].tolist() == [7.5, 1, 2, 3]
