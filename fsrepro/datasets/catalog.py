@@ -10,7 +10,27 @@ from fsrepro.datasets.resources import resource_dir
 
 @dataclass(frozen=True)
 class DatasetInfo:
-    """One catalog entry. `data/catalog.toml` describes the fields."""
+    """One entry of the catalog.
+
+    Attributes
+    ----------
+    name, title : str
+        The name that `load_dataset` takes, and the owner's title.
+    rows, classes : int
+    label : str
+        What `y` means.
+    credit, origin, licence : str
+        Who made the data, where they published it, and on what terms.
+    checksum : str
+        The SHA-256 of the loaded values.
+    columns, nominal : list of str
+        The columns of `X`, and those that are categories.
+    complete_rows_only : bool
+        Whether rows with a missing value are dropped.
+    built_from : str
+        The package that the bundled copy comes from. Empty for a download.
+    note : str
+    """
 
     name: str
     title: str
@@ -39,12 +59,33 @@ def _catalog() -> dict[str, DatasetInfo]:
 
 
 def dataset_names() -> list[str]:
-    """Return the names that `load_dataset` accepts."""
+    """Return the names that `load_dataset` accepts.
+
+    Examples
+    --------
+    >>> dataset_names()[:2]
+    ['arrhythmia', 'autos']
+    """
     return list(_catalog())
 
 
 def dataset_info(name: str) -> DatasetInfo:
-    """Return a dataset's title, shape, credit and licence, without loading it."""
+    """Return a dataset's title, shape, credit and licence, without loading it.
+
+    Parameters
+    ----------
+    name : str
+        One of `dataset_names()`.
+
+    Returns
+    -------
+    DatasetInfo
+
+    Examples
+    --------
+    >>> dataset_info("wine").rows
+    178
+    """
     if name in _catalog():
         return _catalog()[name]
     typed = str(name).lower()

@@ -1,21 +1,61 @@
 """Fetch a dataset from its owner, and put the owner's files into the prepared layout."""
 
 import io
-import tempfile
-from collections.abc import Callable
-from pathlib import Path
+import time
+import zipfile
+from pathlib import PurePosixPath
+from urllib.parse import urljoin
 
 import numpy as np
 import pandas as pd
-import pooch
-from sklearn.datasets import fetch_olivetti_faces
+import requests
+from python_calamine import load_workbook
+from requests.adapters import HTTPAdapter, Retry
+from scipy.io import loadmat
 from unlzw3 import unlzw
 
 from fsrepro.datasets import prepared
 from fsrepro.datasets.catalog import DatasetInfo
 
 UCI = "https://archive.ics.uci.edu/ml/machine-learning-databases/"
+FACES = "https://ndownloader.figshare.com/files/5976027"  # where scikit-learn takes them from
 _TIMEOUT = (3, 30)  # seconds to connect, and to wait for more bytes
+_MOST_SECONDS, _MOST_BYTES = 300, 50_000_000  # for one file
+_RETRY = Retry(
+    total=2,
+    connect=1,
+    status_forcelist=[429, 500, 502, 503, 504],
+    backoff_factor=0.5,
+    raise_on_status=False,
+    respect_retry_after_header=False,
+)
+
+# For each dataset: its zip under UCI's static/public, its older folder, and its files.
+_AT_UCI = {
+    "arrhythmia": ("5/arrhythmia", "arrhythmia", "arrhythmia.data"),
+    "breast_tissue": ("192/breast+tissue", "00192", "BreastTissue.xls"),
+    "credit_approval": ("27/credit+approval", "credit-screening", "crx.data"),
+    "heart_cleveland": ("45/heart+disease", "heart-disease", "processed.cleveland.data"),
+    "heart_statlog": ("145/statlog+heart", "statlog/heart", "heart.dat"),
+    "horse_colic": ("47/horse+colic", "horse-colic", "horse-colic.data", "horse-colic.test"),
+    "ilpd": (
+        "225/ilpd+indian+liver+patient+dataset",
+        "00225",
+        "Indian Liver Patient Dataset (ILPD).csv",
+    ),
+    "lsvt": (
+        "282/lsvt+voice+rehabilitation",
+        "00282/LSVT_voice_rehabilitation.zip",
+        "LSVT_voice_rehabilitation.xlsx",
+    ),
+    "page_blocks": ("78/page+blocks+classification", "page-blocks", "page-blocks.data.Z"),
+    "qsar_biodegradation": ("254/qsar+biodegradation", "00254", "biodeg.csv"),
+    "seeds": ("236/seeds", "00236", "seeds_dataset.txt"),
+    "soybean_small": ("91/soybean+small", "soybean", "soybean-small.data"),
+    "waveform": ("107/waveform+database+generator+version+1", "waveform", "waveform.data.Z"),
+}
+_SEPARATORS = dict.fromkeys(["heart_statlog", "horse_colic", "page_blocks", "seeds"], r"\s+")
+_SEPARATORS["qsar_biodegradation"] = ";"
 
 # Images that show glasses, first and last included. From R. Garreta and G. Moncecchi,
 # Learning scikit-learn: Machine Learning in Python, 2013.
@@ -23,78 +63,83 @@ _GLASSES = (
     "10-19 30-32 37-38 50-59 63-64 69-69 120-121 124-139 160-161 164-169 180-182 185-185 "
     "189-192 194-194 196-199 260-279 300-309 330-339 358-369"
 )
-_BRIGHTEST_PIXEL = 242  # scikit-learn divides the grey levels by this
 
 
-def download(info: DatasetInfo) -> pd.DataFrame:
-    """Return the owner's table, with our column names and the label last."""
+def download(info: DatasetInfo) -> tuple[pd.DataFrame, pd.Series]:
+    """Return X and y from the first address that has them, or raise OSError about each."""
     if info.name == "olivetti_faces":
-        return _olivetti(info)
-    return _FROM_UCI[info.name]().set_axis([*info.columns, prepared.LABEL], axis=1)
+        addresses = [FACES]
+    else:
+        archive, folder, *_ = _AT_UCI[info.name]
+        addresses = [UCI + folder, urljoin(UCI, f"/static/public/{archive}.zip")]
+    failures = []
+    for address in addresses:
+        try:
+            table = _faces(address, info) if address == FACES else _from_uci(address, info)
+            return prepared.verified(table, info, "the download")
+        except ConnectionError as error:
+            failures.append(str(error))
+        except Exception as error:  # a login page, say, in place of the file
+            failures.append(f"{address} is not the expected file: {error}")
+    raise OSError("; ".join(failures))
 
 
-def _fetch(address: str, member: str | None = None) -> bytes:
-    """Return a file of UCI's, or the named member of a zip file."""
-    pooch.get_logger().setLevel("WARNING")  # its notes on stderr would end up in notebooks
-    with tempfile.TemporaryDirectory() as scratch:
-        # No hash of the bytes: the caller checks the values, which every source shares.
-        path = pooch.retrieve(
-            UCI + address,
-            known_hash=None,
-            fname="download",
-            path=scratch,
-            downloader=pooch.HTTPDownloader(timeout=_TIMEOUT),
-            processor=pooch.Unzip() if member else None,
-        )
-        if member:
-            (path,) = (file for file in path if Path(file).name == member)
-        content = Path(path).read_bytes()
-    return unlzw(content) if address.endswith(".Z") else content
+def _fetch(address: str) -> bytes:
+    content, deadline = bytearray(), time.monotonic() + _MOST_SECONDS
+    try:
+        with requests.Session() as session:
+            session.mount(address.partition(":")[0] + "://", HTTPAdapter(max_retries=_RETRY))
+            answer = session.get(address, timeout=_TIMEOUT, stream=True)
+            if not answer.ok:
+                raise ConnectionError(f"{address} answered {answer.status_code} {answer.reason}")
+            for piece in answer.iter_content(1024):
+                content += piece
+                if len(content) > _MOST_BYTES or time.monotonic() > deadline:
+                    raise ConnectionError(f"{address} sent too much, or too slowly")
+    except requests.RequestException as error:
+        raise ConnectionError(f"{address} did not answer ({type(error).__name__})") from error
+    return bytes(content)
 
 
-def _text(address: str, sep: str = ",") -> pd.DataFrame:
-    return prepared.read_text(io.BytesIO(_fetch(address)), sep=sep, header=None)
+def _from_uci(address: str, info: DatasetInfo) -> pd.DataFrame:
+    names = _AT_UCI[info.name][2:]
+    if address.endswith(".zip"):
+        archive = zipfile.ZipFile(io.BytesIO(_fetch(address)))
+        members = {PurePosixPath(member).name: member for member in archive.namelist()}
+        files = [archive.read(members[name]) for name in names]
+    else:
+        files = [_fetch(f"{address}/{name}") for name in names]
+    if info.name in ("breast_tissue", "lsvt"):
+        table = _from_workbook(files[0], info)
+    else:
+        texts = map(unlzw, files) if names[0].endswith(".Z") else files
+        sep = _SEPARATORS.get(info.name, ",")
+        parts = [prepared.read_text(io.BytesIO(text), sep=sep, header=None) for text in texts]
+        table = pd.concat(parts, ignore_index=True)
+    if info.name == "horse_colic":
+        # Column 2 is the hospital number, 23 the label, and the rest describe the lesion itself.
+        table = table.iloc[:, :24].drop(columns=2)
+    return table.set_axis([*info.columns, prepared.LABEL], axis=1)
 
 
-def _horse_colic() -> pd.DataFrame:
-    parts = [_text(f"horse-colic/horse-colic.{part}", r"\s+") for part in ("data", "test")]
-    # Column 2 is the hospital number, 23 the label, and the rest describe the lesion itself.
-    return pd.concat(parts, ignore_index=True).iloc[:, :24].drop(columns=2)
+def _from_workbook(content: bytes, info: DatasetInfo) -> pd.DataFrame:
+    book = load_workbook(io.BytesIO(content))
+
+    def sheet(name: str) -> pd.DataFrame:
+        names, *rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+        return pd.DataFrame(rows, columns=names)
+
+    data = sheet("Data")
+    if info.name == "lsvt":
+        return pd.concat([data.iloc[:, :310], sheet("Binary response")], axis=1)
+    return data[[*data.columns.drop(["Case #", "Class"]), "Class"]]
 
 
-def _breast_tissue() -> pd.DataFrame:
-    book = io.BytesIO(_fetch("00192/BreastTissue.xls"))
-    sheet = pd.read_excel(book, sheet_name="Data", engine="calamine")
-    return sheet[[*sheet.columns.drop(["Case #", "Class"]), "Class"]]
-
-
-def _lsvt() -> pd.DataFrame:
-    book = _fetch("00282/LSVT_voice_rehabilitation.zip", member="LSVT_voice_rehabilitation.xlsx")
-    sheets = pd.read_excel(io.BytesIO(book), sheet_name=None, engine="calamine")
-    return pd.concat([sheets["Data"].iloc[:, :310], sheets["Binary response"]], axis=1)
-
-
-def _olivetti(info: DatasetInfo) -> pd.DataFrame:
-    images = np.rint(fetch_olivetti_faces(n_retries=1, delay=0.1).images * _BRIGHTEST_PIXEL)
-    glasses = np.zeros(len(images))
+def _faces(address: str, info: DatasetInfo) -> pd.DataFrame:
+    pixels = loadmat(io.BytesIO(_fetch(address)))["faces"].T  # each image column by column
+    glasses = np.zeros(len(pixels))
     for run in _GLASSES.split():
         first, last = map(int, run.split("-"))
         glasses[first : last + 1] = 1
+    images = (pixels - pixels.min()).reshape(-1, 64, 64).transpose(0, 2, 1)
     return prepared.image_table(images, glasses, info)
-
-
-_FROM_UCI: dict[str, Callable[[], pd.DataFrame]] = {
-    "arrhythmia": lambda: _text("arrhythmia/arrhythmia.data"),
-    "breast_tissue": _breast_tissue,
-    "credit_approval": lambda: _text("credit-screening/crx.data"),
-    "heart_cleveland": lambda: _text("heart-disease/processed.cleveland.data"),
-    "heart_statlog": lambda: _text("statlog/heart/heart.dat", r"\s+"),
-    "horse_colic": _horse_colic,
-    "ilpd": lambda: _text("00225/Indian%20Liver%20Patient%20Dataset%20(ILPD).csv"),
-    "lsvt": _lsvt,
-    "page_blocks": lambda: _text("page-blocks/page-blocks.data.Z", r"\s+"),
-    "qsar_biodegradation": lambda: _text("00254/biodeg.csv", ";"),
-    "seeds": lambda: _text("00236/seeds_dataset.txt", r"\s+"),
-    "soybean_small": lambda: _text("soybean/soybean-small.data"),
-    "waveform": lambda: _text("waveform/waveform.data.Z"),
-}

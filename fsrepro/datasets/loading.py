@@ -5,6 +5,7 @@ import warnings
 from pathlib import Path
 
 import pandas as pd
+from platformdirs import user_cache_path
 
 from fsrepro.datasets import prepared
 from fsrepro.datasets.catalog import DatasetInfo, dataset_info, dataset_names
@@ -42,6 +43,12 @@ def load_dataset(name: str) -> Dataset:
         If no source has the dataset.
     ValueError
         If the name is unknown, or a copy holds other values than it should.
+
+    Examples
+    --------
+    >>> X, y = load_dataset("wine")
+    >>> X.shape, y.nunique()
+    ((178, 13), 3)
     """
     info = dataset_info(name)
     for folder in (resource_dir("data"), _user_folder()):
@@ -55,7 +62,14 @@ def load_dataset(name: str) -> Dataset:
 def export_datasets(folder: str | Path) -> dict[str, str]:
     """Write every dataset that is not bundled into a folder fit for `FSREPRO_DATA`.
 
-    Returns the reason for each dataset that could not be written; the others are written anyway.
+    Parameters
+    ----------
+    folder : str or Path
+
+    Returns
+    -------
+    dict
+        The reason for each dataset that could not be written. The others are written anyway.
     """
     failures = {}
     for info in map(dataset_info, dataset_names()):
@@ -75,9 +89,7 @@ def _user_folder() -> Path | None:
 
 
 def _download_cache() -> Path:
-    import pooch  # slow to import, and most users never download
-
-    return pooch.os_cache("fsrepro") / "datasets"
+    return user_cache_path("fsrepro") / "datasets"
 
 
 def _read(path: Path, info: DatasetInfo) -> Dataset:
@@ -93,11 +105,9 @@ def _download(info: DatasetInfo) -> Dataset:
     from fsrepro.datasets.downloads import download
 
     try:
-        X, y = prepared.verified(download(info), info, "the download")
+        X, y = download(info)
     except OSError as error:
-        raise _unavailable(info, f"the download failed ({type(error).__name__})") from error
-    except Exception as error:  # a login page, say, in place of the file
-        raise _unavailable(info, f"the download is not the expected file ({error})") from error
+        raise _unavailable(info, f"the download failed ({error})") from error
     try:
         prepared.write_file(_download_cache(), info, X, y)
     except OSError as error:

@@ -2,16 +2,17 @@ import functools
 import http.server
 import os
 import shutil
+import socket
 import threading
 import zipfile
 from pathlib import Path
 
-import joblib
 import ncompress
 import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from scipy.io import savemat
 from sklearn.datasets import load_wine
 
 from fsrepro import load_dataset
@@ -53,9 +54,19 @@ def isolated(monkeypatch, tmp_path):
     monkeypatch.delenv("FSREPRO_DATA", raising=False)
     monkeypatch.setenv("FSREPRO_OFFLINE", "1")
     monkeypatch.setattr(loading, "_download_cache", lambda: tmp_path / "cache")
-    monkeypatch.setenv("SCIKIT_LEARN_DATA", str(tmp_path / "sklearn"))
-    local_only = functools.partial(downloads.fetch_olivetti_faces, download_if_missing=False)
-    monkeypatch.setattr(downloads, "fetch_olivetti_faces", local_only)
+
+
+class Owner(http.server.SimpleHTTPRequestHandler):
+    """Answers 502 once for each file in the folder `faults`."""
+
+    def do_GET(self):
+        if fault := next(Path(self.directory).glob("faults/*"), None):
+            fault.unlink()
+            return self.send_error(502)
+        return super().do_GET()
+
+    def log_message(self, *_):
+        pass
 
 
 @pytest.fixture
@@ -63,10 +74,12 @@ def owner(isolated, monkeypatch, tmp_path):
     """A folder served on this machine in UCI's place."""
     root = tmp_path / "owner"
     root.mkdir()
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=root)
+    handler = functools.partial(Owner, directory=root)
     with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setattr(downloads, "UCI", f"http://127.0.0.1:{server.server_port}/")
+        monkeypatch.setattr(downloads, "FACES", downloads.UCI + "faces.mat")
+        monkeypatch.setattr(downloads, "_RETRY", downloads._RETRY.new(backoff_factor=0))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.delenv("FSREPRO_OFFLINE")
         yield root
@@ -92,7 +105,7 @@ def as_uci_text(table, sep):
 
 def test_the_catalog_has_a_source_for_all_35():
     assert len(dataset_names()) == 35
-    assert sorted(OTHERS) == sorted([*downloads._FROM_UCI, "olivetti_faces"])
+    assert sorted(OTHERS) == sorted([*downloads._AT_UCI, "olivetti_faces"])
 
 
 @pytest.mark.parametrize("name", BUNDLED)
@@ -213,15 +226,42 @@ def test_download_of_a_zipped_workbook(owner):
     assert_as_catalogued("lsvt", *load_dataset("lsvt"))
 
 
-def test_faces_through_scikit_learn(owner, tmp_path):
+def test_the_faces_download_silently(owner, capfd):
     info = dataset_info("olivetti_faces")
     pixels = prepared.read_file(folder_copy(info.name), info)[info.columns].to_numpy()
-    (tmp_path / "sklearn").mkdir()
-    # scikit-learn's own cache, which holds each image column by column.
-    stored = pixels.reshape(400, 64, 64).transpose(0, 2, 1).reshape(400, -1)
-    joblib.dump(stored, tmp_path / "sklearn/olivetti_py3.pkz")
-    X, y = prepared.verified(downloads.download(info), info, "the download")
+    # As scikit-learn reads the owner's file: an image per column, itself column by column.
+    stored = pixels.reshape(400, 64, 64).transpose(0, 2, 1).reshape(400, -1).T
+    savemat(owner / "faces.mat", {"faces": stored})
+    X, y = downloads.download(info)
     assert (y.sum(), X.to_numpy().max()) == (119, 242)
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("n_faults", [2, 3, 6])
+def test_a_busy_server_is_asked_again_and_then_at_its_other_address(n_faults, owner):
+    content = as_uci_text(pd.read_csv(folder_copy("seeds"), dtype=str), " ")
+    for fault in range(n_faults):
+        publish(owner, f"faults/{fault}", b"")
+    if n_faults == 2:
+        publish(owner, "00236/seeds_dataset.txt", content)
+    else:
+        (owner / "static/public/236").mkdir(parents=True)
+        with zipfile.ZipFile(owner / "static/public/236/seeds.zip", "w") as archive:
+            archive.writestr("seeds_dataset.txt", content)
+    if n_faults < 6:
+        assert_as_catalogued("seeds", *load_dataset("seeds"))
+    else:
+        both = r"/00236/seeds_dataset.txt answered 502.*/236/seeds.zip answered 502"
+        with pytest.raises(DatasetUnavailableError, match=both):
+            load_dataset("seeds")
+
+
+def test_a_silent_server_is_given_up(owner, monkeypatch):
+    monkeypatch.setattr(downloads, "_TIMEOUT", 0.05)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        monkeypatch.setattr(downloads, "FACES", f"http://127.0.0.1:{silent.getsockname()[1]}/")
+        with pytest.raises(DatasetUnavailableError, match="did not answer"):
+            load_dataset("olivetti_faces")
 
 
 @pytest.mark.parametrize("content", [None, b"<html>Please log in</html>", b"1 2 3 4 5 6 7 1\n"])
