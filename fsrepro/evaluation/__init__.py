@@ -4,13 +4,16 @@ from fsrepro.evaluation.cache import cached, one_run
 from fsrepro.evaluation.classifiers import StableKNN, default_classifier
 from fsrepro.evaluation.engine import evaluate
 from fsrepro.evaluation.folds import make_folds
-from fsrepro.evaluation.methods import ALL_COLUMNS, RANDOM, RandomSubset
+from fsrepro.evaluation.methods import ALL_COLUMNS, CONTROLS, GUESS, RANDOM, NoColumns, RandomSubset
 from fsrepro.evaluation.preparation import Preparation
 from fsrepro.evaluation.ranks import RankTest, rank_rows, rank_test, stability
 
 __all__ = [
     "ALL_COLUMNS",
+    "CONTROLS",
+    "GUESS",
     "RANDOM",
+    "NoColumns",
     "Preparation",
     "RandomSubset",
     "RankTest",

@@ -1,12 +1,10 @@
 """The classifiers and scores that judge a subset of columns."""
 
-from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.metrics import get_scorer
 
 _DISTANCES_AT_ONCE = 4_000_000
 
@@ -47,21 +45,3 @@ class StableKNN(ClassifierMixin, BaseEstimator):
                 votes[start + queries, self.codes_[nearest]] += 1
                 distance[queries, nearest] = np.inf
         return self.classes_[votes.argmax(axis=1)]
-
-
-def _accuracy(model: Any, X: np.ndarray, y: np.ndarray) -> float:
-    return float(np.mean(model.predict(X) == y))
-
-
-def _balanced_accuracy(model: Any, X: np.ndarray, y: np.ndarray) -> float:
-    codes = np.unique(y, return_inverse=True)[1]
-    return float(np.mean(np.bincount(codes, model.predict(X) == y) / np.bincount(codes)))
-
-
-def resolve_scorer(scoring: Any) -> Callable[[Any, np.ndarray, np.ndarray], float]:
-    """Return scikit-learn's scorer; the two usual ones skip checks that cost as much as a fit."""
-    if scoring == "accuracy":
-        return _accuracy
-    if scoring == "balanced_accuracy":
-        return _balanced_accuracy
-    return get_scorer(scoring)

@@ -1,38 +1,33 @@
-"""The one loop behind every experiment: in each fold select, then fit and score classifiers."""
+"""The one loop behind every experiment: in each fold select, then fit and score estimators."""
 
 import os
 import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
 from numbers import Integral
 from pathlib import Path
 from typing import Any, Literal
 
-import numpy as np
 import pandas as pd
 from filelock import Timeout
-from sklearn import config_context
-from sklearn.base import clone
-from sklearn.dummy import DummyClassifier
 from sklearn.utils.parallel import Parallel, delayed
 from tqdm import tqdm
 
 from fsrepro.evaluation.cache import (
     one_run,
-    open_record,
     progress_file,
     read_record,
     record_path,
     write_record,
 )
-from fsrepro.evaluation.classifiers import resolve_scorer
 from fsrepro.evaluation.fingerprint import fingerprint
+from fsrepro.evaluation.fold_run import Entry, Experiment, Row, run_fold
 from fsrepro.evaluation.folds import Split, make_folds
-from fsrepro.evaluation.methods import RandomSubset, Subset, check_method, choose, is_sized
-from fsrepro.evaluation.preparation import Data, Fold, Preparation
+from fsrepro.evaluation.methods import check_method
+from fsrepro.evaluation.preparation import Data, Preparation
+from fsrepro.evaluation.scoring import read_target, resolve_scorer, strata
 from fsrepro.tabular.frames import check_row_order
-from fsrepro.tabular.target import CLASSES_ONLY, Target
+from fsrepro.tabular.options import check_choice
 from fsrepro.threads import one_native_thread
 
 COLUMNS = "fold selector size n_selected classifier score fit_time columns error".split()  # noqa: SIM905
@@ -52,51 +47,107 @@ def evaluate(
     sizes: Sequence[int] | str | None = None,
     preparation: Preparation = Preparation(),  # noqa: B008 (frozen)
     categorical_features: Any = None,
-    scoring: Any = "accuracy",
+    task: str = "auto",
+    scoring: Any = "auto",
+    predictions: bool = False,
     on_error: Literal["raise", "record"] = "raise",
     cache: bool = True,
     progress: str | None = None,
     n_jobs: int | None = None,
 ) -> pd.DataFrame:
-    """Score each selector's columns with each classifier, on the same folds.
+    """Score each selector's columns with each estimator, on the same folds.
 
-    A selector is a scikit-learn selector, a function of (X, y) that scores the columns, a list of
-    columns ranked beforehand, `RandomSubset()`, or None for all columns. `sizes` is a list of
-    counts, or the name of the selector whose count in each fold the others must take. With None,
-    and for a selector that takes no count, each decides for itself. `progress` labels a bar.
+    This is the loop behind `fsrepro.compare` and the papers' protocols. It adds no controls and
+    sets no seeds.
 
-    Returns a row per fold, selector, size and classifier. `size` is the count from the list
-    (missing otherwise), `n_selected` the count kept, and `columns` their positions.
+    Parameters
+    ----------
+    selectors : mapping
+        Names mapped to any of: a scikit-learn selector, a function of (X, y) that scores the
+        columns, a list of column positions ranked beforehand, `RandomSubset()`, `NoColumns()`,
+        or None for all columns.
+    X : frame or array of shape (rows, columns)
+        The table.
+    y : array of shape (rows,)
+        The target.
+    classifiers : mapping
+        Names mapped to scikit-learn classifiers, or to regressors for a numeric target.
+    cv : int, splitter or list of splits, default=5
+        A count gives shuffled, stratified folds.
+    groups : array of shape (rows,), optional
+        Rows of one group stay in one fold.
+    sizes : list of int or str, optional
+        Counts of columns, or the name of the selector whose count in each fold the others must
+        take. With None, and for a selector that takes no count, each decides for itself.
+    preparation : Preparation, optional
+        How the estimators see the columns. By default filled, but not scaled.
+    categorical_features : list or mask, optional
+        The nominal columns. By default those of text, booleans or categories.
+    task : {"auto", "classification", "regression"}, default="auto"
+        "auto" follows the kind of the estimators and of the scorer, and otherwise `y`.
+    scoring : str, callable or None, default="auto"
+        As in scikit-learn. "auto" is accuracy for classes and R² for quantities.
+    predictions : bool, default=False
+        Add a column `predictions`: a dictionary with `predict` over the fold's test rows and,
+        if the estimator has them, `predict_proba` and `classes_`. Nothing is then cached.
+    on_error : {"raise", "record"}, default="raise"
+        "record" puts a failure's message in the column `error`, and goes on.
+    cache : bool, default=True
+        Keep results on disk, as `fsrepro.compare` does.
+    progress : str, optional
+        The label of a progress bar. Without one there is no bar.
+    n_jobs : int, optional
+        Folds to run at once.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row per fold, selector, size and estimator. `size` is the count from the list (missing
+        otherwise), `n_selected` the count kept, and `columns` their positions. `n_train` and
+        `n_test` count the fold's rows. A numeric target adds `mae`, the mean absolute error.
+
+    Examples
+    --------
+    >>> from fsrepro import FisherScore, load_dataset
+    >>> from fsrepro.evaluation import StableKNN, evaluate
+    >>> X, y = load_dataset("wine")
+    >>> rows = evaluate({"F": FisherScore()}, X, y, classifiers={"5-NN": StableKNN()}, sizes=[2, 4])
+    >>> rows.groupby("size").score.count().tolist()
+    [5, 5]
     """
     data = Data.of(X, categorical_features)
     check_row_order(X, y, "y")
-    Target.of(y, data.table.n_rows, CLASSES_ONLY)
-    labels = np.ravel(y)
-    if labels.dtype == object:
-        labels = np.array(labels.tolist())  # Classifiers are quicker on a native type.
+    check_row_order(X, groups, "groups")
+    check_choice(on_error, "on_error", ["raise", "record"])
+    target = read_target(y, data.table.n_rows, task, classifiers.values(), scoring)
     for name, method in selectors.items():
         check_method(name, method)
     _check_sizes(sizes, selectors, data.table.n_columns)
+    if scoring == "auto":
+        scoring = "r2" if target.is_numeric else "accuracy"
     scorer = resolve_scorer(scoring)
-    folds = make_folds(cv, data.original, labels, groups)
+    folds = make_folds(cv, data.original, strata(target), groups)
 
-    about = (data.original, labels, data.table.nominal, preparation)
-    task = _Task(
+    experiment = Experiment(
         data,
-        labels,
+        target,
         preparation,
-        [_Entry.of(name, method, method) for name, method in selectors.items()],
-        [_Entry.of(name, model, (model, scorer)) for name, model in classifiers.items()],
+        [Entry.of(name, method, method) for name, method in selectors.items()],
+        [Entry.of(name, model, (model, scorer)) for name, model in classifiers.items()],
         sizes,
         scorer,
+        predictions,
         on_error,
     )
-    key = fingerprint(about) if cache else None
-    rows = _run_folds(task, folds, key, progress, n_jobs)
-    table = [(number, *row) for number in sorted(rows) for row in rows[number]]
-    return pd.DataFrame(table, columns=COLUMNS).astype(
-        {"size": "Int64", "n_selected": "Int64", "score": float, "fit_time": float}
-    )
+    about = (data.original, target.task, target.values, data.table.nominal, preparation)
+    key = fingerprint(about) if cache and not predictions else None
+    rows = _run_folds(experiment, folds, key, progress, n_jobs)
+    table = pd.DataFrame(
+        [(n, *row, *map(len, folds[n])) for n in sorted(rows) for row in rows[n]],
+        columns=["fold", *Row._fields, "n_train", "n_test"],
+    ).astype({"size": "Int64", "n_selected": "Int64", "score": float, "fit_time": float})
+    unused = ["mae"] * (not target.is_numeric) + ["predictions"] * (not predictions)
+    return table.drop(columns=unused)
 
 
 def _check_sizes(sizes: Sequence[int] | str | None, selectors: Mapping[str, Any], m: int) -> None:
@@ -109,77 +160,54 @@ def _check_sizes(sizes: Sequence[int] | str | None, selectors: Mapping[str, Any]
         raise ValueError(f"sizes must be whole numbers from 1 to the {m} columns, not {sizes!r}.")
 
 
-@dataclass(frozen=True)
-class _Entry:
-    """A selector or estimator. The user's own code has no key, and no lasting results."""
-
-    name: str
-    value: Any
-    identity: Any  # What the key is the fingerprint of.
-    key: str | None
-
-    @classmethod
-    def of(cls, name: str, value: Any, identity: Any) -> "_Entry":
-        return cls(name, value, identity, fingerprint(identity))
-
-
-@dataclass(frozen=True)
-class _Task:
-    data: Data
-    labels: np.ndarray
-    preparation: Preparation
-    selectors: list[_Entry]
-    classifiers: list[_Entry]
-    sizes: Sequence[int] | str | None
-    scorer: Any
-    on_error: str
-    caller: int = field(default_factory=os.getpid)
-
-
 def _run_folds(
-    task: _Task, folds: list[Split], key: str | None, label: str | None, n_jobs: int | None
-) -> dict[int, list[tuple]]:
+    experiment: Experiment,
+    folds: list[Split],
+    key: str | None,
+    label: str | None,
+    n_jobs: int | None,
+) -> dict[int, list[Row]]:
     """Return each fold's rows. `key` stands for the data, or is None to store nothing."""
     paths = [record_path(key, fold) if key else None for fold in folds]
-    entries, guess = [*task.selectors, *task.classifiers], None
+    entries, guess = [*experiment.selectors, *experiment.estimators], None
     if key and not all(entry.key for entry in entries):
-        request = key, folds, task.sizes, [(entry.name, entry.identity) for entry in entries]
+        request = key, folds, experiment.sizes, [(entry.name, entry.identity) for entry in entries]
         guess = fingerprint(request, guess=True)
     bar = tqdm(total=len(folds), desc=label, unit="fold", leave=False, disable=label is None)
-    rows: dict[int, list[tuple]] = {}
+    rows: dict[int, list[Row]] = {}
 
-    def finish(number: int, result: list[tuple]) -> None:
+    def finish(number: int, result: list[Row]) -> None:
         rows[number] = result
         bar.update(len(rows) - bar.n)
         if file:  # A failure may have been mended by the time that the run goes on.
-            write_record(file, {n: r for n, r in rows.items() if not any(row[_ERROR] for row in r)})
+            write_record(file, {n: r for n, r in rows.items() if not any(row.error for row in r)})
 
     with bar, one_native_thread(), one_run() as run:
         file = run.enter_context(progress_file(guess))
         if stored := read_record(file) if file else None:
             last = max(stored)
-            again = _run_fold(task, folds[last], paths[last], wait=True)
+            again = run_fold(experiment, folds[last], paths[last], wait=True)
             if _untimed(again) == _untimed(stored[last]):
                 rows |= stored
             finish(last, again)
         due = [number for number in range(len(folds)) if number not in rows]
-        jobs = (delayed(_offer_fold)(task, folds[number], paths[number]) for number in due)
+        jobs = (delayed(_offer_fold)(experiment, folds[number], paths[number]) for number in due)
         for number, result in zip(due, Parallel(n_jobs, return_as="generator")(jobs), strict=True):
             if result is not None:
                 finish(number, result)
         for number in due:
             if number not in rows:
-                finish(number, _run_fold(task, folds[number], paths[number], wait=True))
+                finish(number, run_fold(experiment, folds[number], paths[number], wait=True))
     return rows
 
 
-def _untimed(rows: list[tuple]) -> str:
-    return repr([row[:_TIME] + row[_TIME + 1 :] for row in rows])
+def _untimed(rows: list[Row]) -> str:
+    return repr([row._replace(fit_time=0) for row in rows])
 
 
-def _holds_other_code(task: _Task) -> bool:
+def _holds_other_code(experiment: Experiment) -> bool:
     """Whether this worker has other versions than the caller, or has outlived an edit."""
-    entries = [*task.selectors, *task.classifiers]
+    entries = [*experiment.selectors, *experiment.estimators]
     if any(entry.key not in (None, fingerprint(entry.identity)) for entry in entries):
         return True
     if all(entry.key for entry in entries):
@@ -189,101 +217,14 @@ def _holds_other_code(task: _Task) -> bool:
     return any(file.exists() and file.stat().st_mtime > _STARTED for file in own)
 
 
-def _offer_fold(task: _Task, split: Split, path: Path | None) -> list[tuple] | None:
+def _offer_fold(experiment: Experiment, split: Split, path: Path | None) -> list[Row] | None:
     """Run a fold in a worker, or return None to leave it to the caller.
 
     A worker passes over a fold that another process is at.
     """
-    if os.getpid() != task.caller and _holds_other_code(task):
+    if os.getpid() != experiment.caller and _holds_other_code(experiment):
         return None
     try:
-        return _run_fold(task, split, path, wait=False)
+        return run_fold(experiment, split, path, wait=False)
     except Timeout:
         return None
-
-
-def _run_fold(task: _Task, split: Split, path: Path | None, wait: bool) -> list[tuple]:
-    # One thread each: folds already fill the cores, and sums keep one order.
-    with open_record(path, wait=wait) as record, one_native_thread():
-        return list(_FoldRun(task, split, record).rows())
-
-
-class _FoldRun:
-    """The work in one fold. `record` holds the subsets and scores already known."""
-
-    def __init__(self, task: _Task, split: Split, record: dict[Any, Any]) -> None:
-        self.task, self.record = task, record
-        self.fold = Fold(task.data, *split, task.preparation)
-        self.y_train, self.y_test = (task.labels[rows] for rows in split)
-        self.unstored: dict[Any, Any] = {}
-        self.validated: set[str] = set()
-
-    def rows(self) -> Iterator[tuple]:
-        task = self.task
-        listed = [] if task.sizes is None or isinstance(task.sizes, str) else list(task.sizes)
-        leader = task.sizes if isinstance(task.sizes, str) else None
-        sizes: list[Any] = [int(size) for size in dict.fromkeys(listed)]
-        kept: set[int] = set()
-        # The leader sets the others' size, and the random control matches all that went before.
-        for entry in sorted(
-            task.selectors, key=lambda e: (e.name != leader, isinstance(e.value, RandomSubset))
-        ):
-            asked = sizes if sizes and is_sized(entry.value) else [None]
-            if isinstance(entry.value, RandomSubset):
-                asked = sorted(kept.union(sizes))
-            choices = self._subsets(entry, asked)
-            if leader not in (None, entry.name) and not sizes and is_sized(entry.value):
-                choices = iter([(None, None, np.nan, f"{leader} gave no size to follow.")])
-            for size, columns, seconds, failure in choices:
-                count = None if columns is None else len(columns)
-                if count is not None and entry.value is not None:
-                    kept.add(count)
-                if entry.name == leader and count:
-                    sizes = [count]
-                for model in task.classifiers:
-                    score, error = np.nan, failure
-                    if columns is not None:
-                        score, error = self._score(model, columns)
-                    shown = size if size in listed else None
-                    yield entry.name, shown, count, model.name, score, seconds, columns, error
-
-    def _memory(self, entry: _Entry) -> tuple[dict[Any, Any], str]:
-        return (self.record, entry.key) if entry.key else (self.unstored, entry.name)
-
-    def _describe(self, error: Exception, entry: _Entry) -> str:
-        if self.task.on_error == "raise":
-            error.add_note(f"This happened while fitting {entry.name!r}.")
-            raise error
-        return f"{type(error).__name__}: {error}"
-
-    def _subsets(self, entry: _Entry, sizes: list[Any]) -> Iterator[tuple]:
-        """Yield (size, columns, seconds, error) for each size."""
-        memory, key = self._memory(entry)
-        missing = [size for size in sizes if ("subset", key, size) not in memory]
-        failure = ""
-        if missing:
-            try:
-                for size, choice in choose(entry.value, self.fold, self.y_train, missing):
-                    memory["subset", key, size] = choice
-            except Exception as error:
-                failure = self._describe(error, entry)
-        for size in sizes:
-            known = memory.get(("subset", key, size))
-            yield (size, *known, "") if known else (size, None, np.nan, failure)
-
-    def _score(self, entry: _Entry, columns: Subset) -> tuple[float, str]:
-        memory, key = self._memory(entry)
-        if ("score", key, columns) not in memory:
-            train, test = self.fold.for_classifier(columns)
-            # With no column to go on, a classifier can only guess.
-            model = clone(entry.value) if columns else DummyClassifier()
-            checked = entry.name in self.validated
-            try:
-                with config_context(assume_finite=checked, skip_parameter_validation=checked):
-                    model.fit(train, self.y_train)
-                    score = float(self.task.scorer(model, test, self.y_test))
-            except Exception as error:
-                return np.nan, f"{entry.name}: {self._describe(error, entry)}"
-            self.validated.add(entry.name)
-            memory["score", key, columns] = score
-        return memory["score", key, columns], ""

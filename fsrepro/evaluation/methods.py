@@ -15,9 +15,12 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
 from fsrepro.evaluation.preparation import Fold
+from fsrepro.selectors.base import TableSelector
+from fsrepro.tabular.target import CLASSIFICATION
 
 Subset = tuple[int, ...]
-ALL_COLUMNS, RANDOM = "All columns", "Random"
+CONTROLS = RANDOM, ALL_COLUMNS, GUESS = ("Random", "All columns", "Guess the mean")
+_SIZE_OPTIONS = ("n_features_to_select", "n_features", "k_features")
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,11 @@ class RandomSubset:
     """The control: in each fold, random columns, as many as each other method kept there."""
 
     random_state: int = 0
+
+
+@dataclass(frozen=True)
+class NoColumns:
+    """The control that guesses the training rows' mean, or their commonest class."""
 
 
 def _steps(selector: Any) -> list[Any]:
@@ -42,7 +50,7 @@ def check_method(name: str, method: Any) -> None:
             raise TypeError(f"{name!r} is not a selector: it needs get_support and get_params.")
         if not all(isinstance(step, in_place) for step in before):
             raise TypeError(f"{name!r} has a step that may mix or reorder the table's columns.")
-    elif not (method is None or callable(method) or isinstance(method, RandomSubset)):
+    elif not (method is None or callable(method) or isinstance(method, RandomSubset | NoColumns)):
         if np.ndim(method) != 1 or np.asarray(method).dtype.kind not in "iu":
             raise TypeError(f"{name!r} is not a selector, a score function or a list of positions.")
         if min(method) < 0 or len(set(method)) < len(method):
@@ -65,17 +73,21 @@ def is_sized(method: Any) -> bool:
     """Whether the method can be told how many columns to keep."""
     if hasattr(method, "fit"):
         return bool(_size_options(method, 1))
-    return method is not None
+    return not isinstance(method, NoColumns | None)
 
 
 def choose(
-    method: Any, fold: Fold, y: np.ndarray, sizes: Sequence[int | None]
+    method: Any, fold: Fold, y: np.ndarray, sizes: Sequence[int | None], task: str = "auto"
 ) -> Iterable[tuple[int | None, tuple[Subset, float]]]:
     """Pair each size with its columns and seconds of fitting. Size None is the method's own."""
     m = fold.data.table.n_columns
     start = time.perf_counter()
     if method is None:
         return [(None, (tuple(range(m)), 0.0))]
+    if isinstance(method, NoColumns):
+        return [(None, ((), 0.0))]
+    if hasattr(method, "fit"):
+        method, y = _for_task(method, y, task)
     if isinstance(method, RandomSubset):
         order = np.random.default_rng([method.random_state, *fold.train]).permutation(m)
     elif isinstance(method, SelectKBest) and None not in sizes:
@@ -103,7 +115,20 @@ def _size_options(selector: Any, size: int) -> dict[str, Any]:
     # In other selectors, k is as likely to count neighbours.
     if isinstance(selector, SelectKBest):
         return {"k": size}
-    return {"n_features_to_select": size} if "n_features_to_select" in options else {}
+    return next(({name: size} for name in _SIZE_OPTIONS if name in options), {})
+
+
+def _for_task(selector: Any, y: np.ndarray, task: str) -> tuple[Any, np.ndarray]:
+    """Keep our selectors from guessing the task anew from one fold's labels."""
+    selector = clone(selector)
+    for step in _steps(selector):
+        if not isinstance(step, TableSelector):
+            continue
+        if getattr(step, "task", None) == "auto":
+            step.set_params(task=task)
+        elif task == CLASSIFICATION and not hasattr(step, "task") and len(set(y)) > 5:
+            y = y.astype(str)
+    return selector, y
 
 
 def _fit(selector: Any, fold: Fold, y: np.ndarray, size: int | None) -> Any:

@@ -17,11 +17,11 @@ _GRID = 2.0**20
 
 @dataclass(frozen=True)
 class Preparation:
-    """How a classifier sees the table. A gap in a numeric column always takes the median.
+    """How an estimator sees the table. A missing number always takes the median.
 
     scale: "minmax", "standard", "rank" (the share of training rows below), or None.
     one_hot: give each common level of a nominal column its own 0/1 column. Otherwise the column
-        holds its levels' numbers, in their own order, with the commonest level in the gaps.
+        holds its levels' numbers, in their own order, with the commonest level where it is missing.
     before_selection: selectors get the filled and scaled array too, not the table as it is.
     snap: round scaled values to six decimals or so, in binary. Their dot products are then
         exact, so that an SVM gives the same answer with any BLAS.
@@ -39,7 +39,7 @@ class Data:
 
     original: pd.DataFrame | np.ndarray
     table: Table
-    numbers: np.ndarray  # A nominal column holds its levels' numbers, and NaN for gaps.
+    numbers: np.ndarray  # A nominal column holds its levels' numbers, and NaN where missing.
 
     @classmethod
     def of(cls, X: Any, categorical_features: Any = None) -> "Data":
@@ -84,15 +84,15 @@ class Fold:
     @cached_property
     def _filled(self) -> np.ndarray:
         values = np.ascontiguousarray(self.data.numbers[self._rows])
-        gaps = np.isnan(values)
-        for j in np.flatnonzero(gaps.any(axis=0)):
-            known = values[: self._n, j][~gaps[: self._n, j]]
+        missing = np.isnan(values)
+        for j in np.flatnonzero(missing.any(axis=0)):
+            known = values[: self._n, j][~missing[: self._n, j]]
             if not known.size:
                 values[:, j] = 0
             elif self.data.table.nominal[j]:
-                values[gaps[:, j], j] = np.bincount(known.astype(int)).argmax()
+                values[missing[:, j], j] = np.bincount(known.astype(int)).argmax()
             else:
-                values[gaps[:, j], j] = np.median(known)
+                values[missing[:, j], j] = np.median(known)
         return values
 
     @cached_property

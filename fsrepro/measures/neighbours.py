@@ -48,9 +48,8 @@ def euclidean_neighbours(points: np.ndarray, n_neighbors: int, n_jobs: int | Non
         nearest, found = np.full(shape, np.inf), np.full(shape, -1)
         for tile in spans(n_rows, 256):
             distances = points[strip] @ points[tile].T
-            np.subtract(
-                half_norms[tile], distances, out=distances
-            )  # Orders a query's rows as distance does.
+            # Not the distance, but it orders a query's rows as the distance does.
+            np.subtract(half_norms[tile], distances, out=distances)
             _keep_nearest(distances, tile.start, one_group, queries, nearest, found)
         return found[:, 0]
 

@@ -20,7 +20,14 @@ from sklearn.metrics import get_scorer
 import fsrepro
 from fsrepro import FSCSH, compare
 from fsrepro.comparison import default_selectors
-from fsrepro.evaluation import Preparation, StableKNN, cached, default_classifier, engine, evaluate
+from fsrepro.evaluation import (
+    Preparation,
+    StableKNN,
+    cached,
+    default_classifier,
+    evaluate,
+    fold_run,
+)
 from fsrepro.evaluation.fingerprint import fingerprint
 from fsrepro.papers.fscsh.protocol import som_criterion
 
@@ -52,8 +59,8 @@ def logged(tmp_path):
 @pytest.fixture
 def fits(monkeypatch):
     """A list that grows whenever a selector is fitted in this process."""
-    fits, choose = [], engine.choose
-    monkeypatch.setattr(engine, "choose", lambda *args: fits.append(1) or choose(*args))
+    fits, choose = [], fold_run.choose
+    monkeypatch.setattr(fold_run, "choose", lambda *args: fits.append(1) or choose(*args))
     return fits
 
 

@@ -2,20 +2,21 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.compose import make_column_transformer
-from sklearn.datasets import load_wine
-from sklearn.feature_selection import RFE, SelectKBest, VarianceThreshold, f_classif
+from sklearn.datasets import load_diabetes, load_wine
+from sklearn.dummy import DummyRegressor
+from sklearn.feature_selection import RFE, SelectKBest, VarianceThreshold, f_classif, f_regression
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import RidgeClassifier
-from sklearn.metrics import get_scorer
-from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
+from sklearn.metrics import get_scorer, log_loss, roc_auc_score
+from sklearn.model_selection import KFold, StratifiedKFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 
-from fsrepro import MRMR
-from fsrepro.evaluation import Preparation, RandomSubset, StableKNN, evaluate, make_folds
-from fsrepro.evaluation.classifiers import resolve_scorer
+from fsrepro import MRMR, FisherScore
+from fsrepro.evaluation import NoColumns, Preparation, RandomSubset, StableKNN, evaluate, make_folds
 from fsrepro.evaluation.preparation import Data, Fold
+from fsrepro.evaluation.scoring import resolve_scorer
 
 X, y = load_wine(return_X_y=True)
 CV = StratifiedKFold(3, shuffle=True, random_state=0)
@@ -162,3 +163,62 @@ def test_knn_ties_go_to_the_earlier_row_whatever_the_last_bits():
 def test_quick_scorers_match_scikit_learn(name):
     model = StableKNN(7).fit(X[::2], y[::2])
     assert resolve_scorer(name)(model, X, y) == pytest.approx(get_scorer(name)(model, X, y))
+
+
+def test_a_numeric_target_matches_a_scikit_learn_pipeline():
+    X, y = load_diabetes(return_X_y=True)
+    selectors, cv = {"F": f_regression, "guess": NoColumns()}, KFold(3)
+    rows = evaluate(selectors, X, y, classifiers={"ridge": Ridge()}, cv=cv, sizes=[4])
+    models = make_pipeline(SelectKBest(f_regression, k=4), Ridge()), DummyRegressor()
+    for name, model in zip(selectors, models, strict=True):
+        ours = rows[rows.selector == name]
+        np.testing.assert_allclose(ours.score, cross_val_score(model, X, y, cv=cv))
+        errors = cross_val_score(model, X, y, cv=cv, scoring="neg_mean_absolute_error")
+        np.testing.assert_allclose(ours.mae, -errors)
+    with pytest.raises(ValueError, match="continuous, but an estimator"):
+        evaluate(selectors, X, y, classifiers=KNN)
+
+
+@pytest.mark.parametrize("labels", [np.arange(178) % 40 * 5 + 20, y / 4])
+def test_the_task_is_decided_once_for_all_folds(labels):
+    rows = evaluate(
+        {"F": FisherScore(), "M": MRMR()}, X, labels, classifiers=KNN, cv=4, task="classification"
+    )
+    assert rows.score.notna().all()
+
+
+def test_predictions_are_those_behind_the_score():
+    model = {"3-NN": KNeighborsClassifier(3)}
+    rows = run({"F": f_classif}, classifiers=model, predictions=True)
+    for row, (_, test) in zip(rows.itertuples(), CV.split(X, y), strict=True):
+        assert row.score == np.mean(row.predictions["predict"] == y[test])
+        assert row.predictions["predict_proba"].shape == (row.n_test, 3)
+
+
+def test_no_scoring_means_the_estimators_own():
+    assert run({"F": f_classif}, scoring=None).score.equals(run({"F": f_classif}).score)
+
+
+@pytest.mark.parametrize("rare_rows", [0, 1, 2])
+@pytest.mark.parametrize(
+    "name",
+    ["neg_log_loss", "roc_auc_ovr", "roc_auc_ovr_weighted", "roc_auc_ovo", "top_k_accuracy"],
+)
+def test_a_class_smaller_than_the_fold_count_can_be_scored_by_probability(name, rare_rows):
+    scaled, labels = StandardScaler().fit_transform(X[:, :3]), y.copy()
+    labels[:rare_rows] = -1
+    options = {"classifiers": {"LR": LogisticRegression()}, "predictions": True, "scoring": name}
+    folds = make_folds(3, scaled, labels)
+    rows = evaluate({"all": None}, scaled, labels, cv=folds, **options)
+    assert np.isfinite(rows.score).all()
+    if not rare_rows:
+        expected = cross_val_score(LogisticRegression(), scaled, y, cv=folds, scoring=name)
+        np.testing.assert_allclose(rows.score, expected)
+    for row, (_, test) in zip(rows.itertuples(), folds, strict=True):
+        chances = pd.DataFrame(row.predictions["predict_proba"], None, row.predictions["classes_"])
+        chances, truth = chances.reindex(columns=[-1, 0, 1, 2], fill_value=0), labels[test]
+        if name == "neg_log_loss":
+            assert -row.score == pytest.approx(log_loss(truth, chances, labels=[-1, 0, 1, 2]))
+        if name == "roc_auc_ovr":
+            each = [roc_auc_score(truth == label, chances[label]) for label in set(truth)]
+            assert row.score == pytest.approx(np.mean(each))
