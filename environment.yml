@@ -24,7 +24,7 @@ dependencies:
   - pyarrow>=17
   - pytest
   - pytest-xdist
-  - scikit-learn>=1.6
+  - scikit-learn>=1.8
   - scipy>=1.14
   - threadpoolctl>=3.5
   - tqdm>=4.66

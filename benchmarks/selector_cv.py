@@ -17,7 +17,7 @@ from sklearn.feature_selection import f_classif
 
 from fsrepro import SelectorCV, load_dataset
 from fsrepro.datasets import dataset_names
-from fsrepro.evaluation import default_classifier, evaluate
+from fsrepro.evaluation import default_estimator, evaluate
 from fsrepro.search.selector_cv import FOR_FOREST
 
 
@@ -30,7 +30,7 @@ def measure(name: str, rows: int, folds: int, jobs: int) -> dict[str, float]:
         X.iloc[sample],
         y.iloc[sample],
         # Another seed than the judge's, so that no lucky forest is met twice.
-        classifiers={"forest": default_classifier(random_state=1)},
+        classifiers={"forest": default_estimator(random_state=1)},
         cv=folds,
         sizes="SelectorCV",
         preparation=FOR_FOREST,

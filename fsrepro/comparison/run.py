@@ -18,7 +18,7 @@ from fsrepro.evaluation import (
     RANDOM,
     Preparation,
     RandomSubset,
-    default_classifier,
+    default_estimator,
     evaluate,
     make_folds,
     one_run,
@@ -91,7 +91,11 @@ def compare(
         name: _typed(_seeded(method, random_state), categorical_features)
         for name, method in methods.items()
     } | {RANDOM: RandomSubset(random_state), ALL_COLUMNS: None}
-    models = {"forest": default_classifier(None)} if classifiers is None else _named(classifiers)
+    models = (
+        {"forest": default_estimator(random_state=None)}
+        if classifiers is None
+        else _named(classifiers)
+    )
 
     # Check every dataset before spending time on the first.
     jobs = {}

@@ -1,9 +1,10 @@
 """One engine for every experiment, with its cache and its statistics."""
 
 from fsrepro.evaluation.cache import cached, one_run
-from fsrepro.evaluation.classifiers import StableKNN, default_classifier
+from fsrepro.evaluation.classifiers import StableKNN
 from fsrepro.evaluation.engine import evaluate
 from fsrepro.evaluation.folds import make_folds
+from fsrepro.evaluation.forest import default_estimator
 from fsrepro.evaluation.methods import ALL_COLUMNS, CONTROLS, GUESS, RANDOM, NoColumns, RandomSubset
 from fsrepro.evaluation.preparation import Preparation
 from fsrepro.evaluation.ranks import RankTest, rank_rows, rank_test, stability
@@ -19,7 +20,7 @@ __all__ = [
     "RankTest",
     "StableKNN",
     "cached",
-    "default_classifier",
+    "default_estimator",
     "evaluate",
     "make_folds",
     "one_run",

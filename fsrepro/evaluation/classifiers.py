@@ -9,13 +9,6 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 _DISTANCES_AT_ONCE = 4_000_000
 
 
-def default_classifier(random_state: int | None = 0) -> Any:
-    """Return a quick forest that sees interactions, ignores scale and weighs classes equally."""
-    from fsrepro.evaluation.forest import PriorFreeTrees  # Slow to import, and often not needed.
-
-    return PriorFreeTrees(random_state)
-
-
 class StableKNN(ClassifierMixin, BaseEstimator):
     """Euclidean k-NN on finite float arrays, with the same answer on every machine.
 

@@ -1,54 +1,156 @@
-"""The forest behind `default_classifier`."""
+"""The quick forest that scores subsets of columns, unless the user brings a model."""
 
+from dataclasses import dataclass
+from math import isqrt
 from typing import Any, Self
 
 import numpy as np
-from sklearn import config_context
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-_N_TREES, _LEAF_ROWS = 50, 3
+from fsrepro.evaluation import trees
+from fsrepro.jit import kernel
+from fsrepro.tabular.target import CLASSIFICATION, REGRESSION
+
 _SMOOTHING = 5  # Rows added to each class, so that a class of two does not win on one stray vote.
-_FEW_INDICATORS = 8000  # Rows × classes.
+_UNIT = 2.0**32  # Quantities are counted in this many steps of their range.
 
 
-class PriorFreeTrees(ClassifierMixin, BaseEstimator):
-    """Extra trees whose votes are divided by the class sizes, which suits balanced accuracy.
+@dataclass(frozen=True)
+class Forest:
+    """Extra trees on byte codes of shape (columns, rows). Rare classes weigh more in splits."""
 
-    Class weights do less the purer the leaves are. With a rare class, a weighted forest thus
-    scores worse for each column it gets, useful or not, and would favour tiny subsets.
+    fitted: trees.Trees
+    class_sizes: np.ndarray  # Among the rows of one tree. Empty for a numeric target.
+    low: float = 0.0
+    step: float = 1.0
 
-    The trees are scikit-learn's. Its own forest spends nine tenths of a small fit on cloning
-    them and checking their labels, and a search fits hundreds of forests.
-    """
+    @classmethod
+    def grow(
+        cls,
+        codes: np.ndarray,
+        nominal: np.ndarray,
+        y: np.ndarray,
+        seed: int,
+        n_trees: int = 50,
+        tree_rows: int = 20_000,
+        leaf_rows: int = 3,
+    ) -> "Forest":
+        """`y` holds class codes, or floats. Each tree sees about `tree_rows` rows at most."""
+        numeric, n_tried = y.dtype.kind == "f", isqrt(len(codes) - 1) + 1
+        classes = np.zeros(len(y), dtype=np.intp) if numeric else y.astype(np.intp)
+        rng = np.random.default_rng(seed)
+        samples, sizes = _samples(classes, n_trees, tree_rows, rng)
+        amounts, low, step = np.zeros(0, dtype=np.int64), 0.0, 1.0
+        if numeric:  # A mean moves smoothly, so more tries a node pay.
+            low, step, n_tried = float(y.min()), float(np.ptp(y)) / _UNIT or 1.0, 2 * n_tried
+            amounts = np.round((y - low) / step).astype(np.int64)
+        fitted = trees.grow(
+            np.ascontiguousarray(codes), nominal, samples, classes, amounts,
+            1 / np.sqrt(np.maximum(sizes, 1)), n_tried, leaf_rows, rng.integers(2**62),
+        )  # fmt: skip
+        return cls(fitted, sizes[: 0 if numeric else None], low, step)
 
-    def __init__(self, random_state: int | np.random.RandomState | None = None) -> None:
+    def predict(self, codes: np.ndarray) -> np.ndarray:
+        """The quantities, or each class's chance if all classes were equally common.
+
+        Class weights alone do less the purer the leaves are. With a rare class, a weighted forest
+        would score worse for each column it gets, useful or not, and so favour tiny subsets.
+        """
+        n_classes = len(self.class_sizes)
+        means = trees.predict(self.fitted, np.ascontiguousarray(codes), max(n_classes, 1))
+        if n_classes == 0:
+            return self.low + self.step * means[:, 0]
+        means /= self.class_sizes + _SMOOTHING
+        return means / means.sum(axis=1, keepdims=True)
+
+
+def _samples(
+    classes: np.ndarray, n_trees: int, tree_rows: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each tree's rows in order of class, and how many of each class. Small classes are spared."""
+    sizes = np.bincount(classes)
+    if len(classes) <= tree_rows:
+        return np.tile(np.argsort(classes, kind="stable").astype(np.uint32), (n_trees, 1)), sizes
+    quotas = np.maximum(sizes * tree_rows // len(classes), max(2, tree_rows // (2 * len(sizes))))
+    quotas = np.minimum(quotas, sizes)
+    shuffled = rng.permutation(len(classes)).astype(np.uint32)
+    members = np.split(shuffled[np.argsort(classes[shuffled], kind="stable")], sizes.cumsum()[:-1])
+    dealt = [np.resize(rows, (n_trees, quota)) for rows, quota in zip(members, quotas, strict=True)]
+    return np.hstack(dealt), quotas
+
+
+class _ForestEstimator(BaseEstimator):
+    """`Forest` for finite float arrays, which it cuts at the training rows' quantiles."""
+
+    def _grow(self, X: np.ndarray, y: np.ndarray, random_state: Any) -> Self:
+        places = np.linspace(0, len(X) - 1, min(len(X), 256)).round().astype(int)
+        quantiles = np.sort(X.T)[:, places]
+        self.edges_ = np.ascontiguousarray(quantiles[:, 1:] / 2 + quantiles[:, :-1] / 2)
+        seed = check_random_state(random_state).randint(2**31 - 1)
+        self.forest_ = Forest.grow(_cut(X, self.edges_), np.zeros(X.shape[1], bool), y, seed)
+        return self
+
+    def _predict(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        return self.forest_.predict(
+            _cut(validate_data(self, X, dtype=float, order="F", reset=False), self.edges_)
+        )
+
+
+class ForestClassifier(ClassifierMixin, _ForestEstimator):
+    """Fifty extra trees. `balanced` takes all classes to be equally common."""
+
+    def __init__(self, random_state: Any = None, balanced: bool = True) -> None:
         self.random_state = random_state
+        self.balanced = balanced
 
     def fit(self, X: Any, y: Any) -> Self:
-        X, y = validate_data(self, X, y, dtype=np.float32, order="F")
+        X, y = validate_data(self, X, y, dtype=float, order="F")
         self.classes_, codes, self.class_sizes_ = np.unique(
             y, return_inverse=True, return_counts=True
         )
-        kind, targets = ExtraTreeClassifier, codes.astype(float)
-        if len(y) * len(self.classes_) <= _FEW_INDICATORS:
-            # The indicators' variance is the Gini impurity, and a regressor checks no labels.
-            kind, targets = ExtraTreeRegressor, np.eye(len(self.classes_))[codes]
-        rng = check_random_state(self.random_state)
-        grower = kind(min_samples_leaf=_LEAF_ROWS, max_features="sqrt", random_state=rng)
-        with config_context(skip_parameter_validation=True):
-            self.trees_ = [grower.fit(X, targets, check_input=False).tree_ for _ in range(_N_TREES)]
-        return self
+        return self._grow(X, codes, self.random_state)
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
-        X = validate_data(self, X, dtype=np.float32, reset=False)
-        votes = sum(tree.predict(X) for tree in self.trees_)
-        votes = np.reshape(votes, (len(X), -1)) / (self.class_sizes_ + _SMOOTHING)
-        return votes / votes.sum(axis=1, keepdims=True)
+        chances = self._predict(X)
+        if self.balanced:
+            return chances
+        chances = (chances + 1e-3 / len(self.classes_)) * (self.class_sizes_ + _SMOOTHING)
+        return chances / chances.sum(axis=1, keepdims=True)
 
     def predict(self, X: Any) -> np.ndarray:
         winners = self.predict_proba(X).argmax(axis=1)
         return self.classes_[winners]
+
+
+class ForestRegressor(RegressorMixin, _ForestEstimator):
+    """Fifty extra trees for a numeric target."""
+
+    def __init__(self, random_state: Any = None) -> None:
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, y = validate_data(self, X, y, dtype=float, order="F", y_numeric=True)
+        return self._grow(X, y.astype(float), self.random_state)
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self._predict(X)
+
+
+def default_estimator(
+    task: str = CLASSIFICATION, random_state: int | None = 0, scoring: Any = None
+) -> Any:
+    """Return a quick forest that sees interactions, ignores scale, and suits the `scoring`."""
+    if task == REGRESSION:
+        return ForestRegressor(random_state)
+    return ForestClassifier(random_state, scoring in (None, "balanced_accuracy", "recall_macro"))
+
+
+@kernel
+def _cut(X: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    codes = np.empty((X.shape[1], len(X)), np.uint8)
+    for j in range(len(codes)):
+        codes[j] = np.searchsorted(edges[j], X[:, j])
+    return codes

@@ -7,9 +7,9 @@ import pandas as pd
 from sklearn.metrics import recall_score
 from sklearn.tree import DecisionTreeClassifier
 
+from fsrepro.evaluation.folds import fair_folds, sample_rows
 from fsrepro.measures.information import Information
 from fsrepro.measures.ties import best_first
-from fsrepro.search.selector_cv import fair_folds, sample_rows
 from fsrepro.tabular.identifiers import find_identifiers
 from fsrepro.tabular.screening import ScreenedTable
 from fsrepro.tabular.table import Table

@@ -4,15 +4,14 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from fsrepro.evaluation import default_classifier
+from fsrepro.evaluation import default_estimator
+from fsrepro.evaluation.folds import fair_folds, sample_rows
 from fsrepro.evaluation.preparation import Data, Fold
 from fsrepro.report.audit import SMALLEST_CLASS
 from fsrepro.report.problem import Problem
 from fsrepro.search.selector_cv import (
     FOR_FOREST,
     SelectorCV,
-    fair_folds,
-    sample_rows,
 )
 
 KEPT, ALL, DIFFERENCE, CHANCE = "Selected columns", "All columns", "Difference", "Guessing"
@@ -36,7 +35,7 @@ def held_out_scores(selector: SelectorCV, problem: Problem, seed: int = 0) -> pd
         fold, right = Fold(data, train, test, FOR_FOREST), {}
         for name, columns in (KEPT, fitted.get_support(indices=True)), (ALL, range(X.shape[1])):
             seen, unseen = fold.for_classifier(tuple(columns))
-            guesses = default_classifier(seed).fit(seen, labels[train]).predict(unseen)
+            guesses = default_estimator(random_state=seed).fit(seen, labels[train]).predict(unseen)
             right[name] = guesses == labels[test]
         outcomes.append(pd.DataFrame(right, index=test, dtype=float))
         if sum(map(len, outcomes)) >= _ENOUGH_TEST_ROWS:

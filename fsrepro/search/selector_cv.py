@@ -10,9 +10,9 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from fsrepro.evaluation.classifiers import default_classifier
 from fsrepro.evaluation.engine import evaluate
-from fsrepro.evaluation.folds import Split, make_folds
+from fsrepro.evaluation.folds import Split, fair_folds, make_folds, sample_rows
+from fsrepro.evaluation.forest import default_estimator
 from fsrepro.evaluation.preparation import Preparation
 from fsrepro.evaluation.ranks import stability
 from fsrepro.measures.ties import TOLERANCE, first_best
@@ -27,7 +27,6 @@ from fsrepro.tabular.table import Table
 FOR_FOREST = Preparation("rank", one_hot=True)
 _LARGEST_SIZE = 256  # Past this, sizes double, and a greedy method ranks by relevance alone.
 _NOISY_BELOW_ROWS = 2000  # Smaller tables are split twice over.
-_ROWS_SPARED = 100  # Sampling leaves each class at least this many.
 
 
 class SelectorCV(TableSelector):
@@ -123,7 +122,9 @@ class SelectorCV(TableSelector):
             candidates,
             X,
             labels if plain_labels else np.asarray(y),
-            classifiers={"judge": default_classifier(seed) if own_judge else self.estimator},
+            classifiers={
+                "judge": default_estimator(random_state=seed) if own_judge else self.estimator
+            },
             cv=self._folds(X, labels, groups, seed),
             sizes=self._sizes(int(forced.sum()), int(np.sum(tiers < 2))),
             preparation=FOR_FOREST if own_judge else Preparation("standard", one_hot=True),
@@ -232,31 +233,6 @@ class SelectorCV(TableSelector):
         m = self.n_features_in_
         self.frequency_ = np.bincount(np.concatenate(subsets), minlength=m) / len(subsets)
         self.stability_ = stability(subsets, m)
-
-
-def fair_folds(labels: np.ndarray, groups: Any, seed: int) -> list[Split]:
-    """Five stratified folds, or as many as the rows and groups allow, with two classes to learn."""
-    if groups is not None:
-        groups = pd.factorize(pd.Series(groups), use_na_sentinel=False)[0]
-        if len(groups) != len(labels):
-            raise ValueError(f"X has {len(labels)} rows, but groups has {len(groups)}.")
-    count = min(5, np.bincount(labels).max(), 5 if groups is None else groups.max() + 1)
-    folds = make_folds(int(count), labels, labels, groups, seed) if count > 1 else []
-    folds = [(train, test) for train, test in folds if np.ptp(labels[train]) > 0]
-    if len(folds) < 2:
-        unit = "rows" if groups is None else "groups"
-        raise ValueError(f"Cross-validation needs more {unit} in each class than there are.")
-    return folds
-
-
-def sample_rows(rows: np.ndarray, labels: np.ndarray, most: int | None, seed: int) -> np.ndarray:
-    """About `most` of the rows, the same share of each class that is not small."""
-    if most is None or len(rows) <= most:
-        return rows
-    shuffled = pd.Series(np.random.default_rng(seed).permutation(rows))
-    by_class = shuffled.groupby(labels[shuffled])
-    quota = np.maximum(by_class.transform("size") * most / len(rows), _ROWS_SPARED)
-    return np.sort(shuffled[by_class.cumcount() < quota])
 
 
 class _Tiered(BaseEstimator):

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from fsrepro.tabular.copies import row_groups
 from fsrepro.tabular.encoding import encode_table
 from fsrepro.tabular.frames import as_table_like, check_row_order, column_names
 from fsrepro.tabular.identifiers import find_identifiers
@@ -41,7 +42,12 @@ class ScreenedTable:
 
     @classmethod
     def of(
-        cls, X: Any, y: Any, categorical_features: Any = None, task: str = "auto"
+        cls,
+        X: Any,
+        y: Any,
+        categorical_features: Any = None,
+        task: str = "auto",
+        groups: Any = None,
     ) -> "ScreenedTable":
         """`y` may be a `Target` already. `task` is as in `Target.of`."""
         X = as_table_like(X)
@@ -50,7 +56,7 @@ class ScreenedTable:
             raise ValueError("X has 1 sample: columns cannot be judged on a single row.")
         check_row_order(X, y, "y")
         target = y if isinstance(y, Target) else Target.of(y, table.n_rows, task)
-        usable, set_aside = _screen(table, target.codes, X)
+        usable, set_aside = _screen(table, target.codes, X, groups)
         positions = np.delete(np.arange(table.n_columns), list(set_aside))
         return cls(X, table, target, usable, positions, set_aside)
 
@@ -65,7 +71,7 @@ def most_levels(n_rows: int) -> int:
     return int(min(max(10, min(n_rows // 5, 32), n_rows // 100), MAX_LEVELS))
 
 
-def _screen(table: Table, labels: np.ndarray, X: Any) -> tuple[Table, dict[int, str]]:
+def _screen(table: Table, labels: np.ndarray, X: Any, groups: Any) -> tuple[Table, dict[int, str]]:
     aside: dict[int, str] = {}
     recoded: dict[int, np.ndarray] = {}
     for position in np.flatnonzero(~(table.high > table.low)).tolist():
@@ -76,29 +82,38 @@ def _screen(table: Table, labels: np.ndarray, X: Any) -> tuple[Table, dict[int, 
         else:
             aside[position] = CONSTANT
     aside |= {j: f"identifier: {why}" for j, why in find_identifiers(table, X).items()}
-    for position in np.flatnonzero(table.n_levels > most_levels(table.n_rows)).tolist():
-        if position in aside:
-            continue
+    many_levels = set(np.flatnonzero(table.n_levels > most_levels(table.n_rows)).tolist()) - set(
+        aside
+    )
+    groups = row_groups(table, X, groups) if many_levels else None
+    for position in sorted(many_levels):
         if len(labels) == 0:
             aside[position] = RARE_UNLABELLED
-        elif (groups := group_levels(table.values[:, position].astype(int), labels)) is None:
+        elif (
+            favoured := group_levels(table.values[:, position].astype(int), labels, groups)
+        ) is None:
             aside[position] = RARE_NOISE
         else:
-            recoded[position] = groups
+            recoded[position] = favoured
     usable = np.ones(table.n_columns, dtype=bool)
     usable[list(aside)] = False
     return table.with_levels(recoded).take(usable), aside
 
 
-def group_levels(levels: np.ndarray, labels: np.ndarray) -> np.ndarray | None:
+def group_levels(
+    levels: np.ndarray, labels: np.ndarray, groups: np.ndarray | None = None
+) -> np.ndarray | None:
     """Replace each row's level by the class that the level favours in *other* rows.
 
-    No row sees its own label, so rare levels cannot memorise it. Rows whose level is unseen form
-    a group of their own. Returns None when the groups predict the class no better than chance.
+    No row sees its own label, or its group's, so rare levels cannot memorise it. Unseen levels get
+    a code of their own. Returns None when the result predicts the class no better than chance.
     """
     n_rows, class_sizes = len(labels), np.bincount(labels)
     shape = (levels.max() + 1, len(class_sizes))
-    folds = np.random.default_rng(0).permutation(n_rows) % _FOLDS
+    folds = (
+        np.random.default_rng(0).permutation(n_rows)[slice(None) if groups is None else groups]
+        % _FOLDS
+    )
     guesses = np.empty(n_rows, dtype=np.intp)
     for fold in range(_FOLDS):
         held = folds == fold

@@ -24,7 +24,7 @@ from fsrepro.evaluation import (
     Preparation,
     StableKNN,
     cached,
-    default_classifier,
+    default_estimator,
     evaluate,
     fold_run,
 )
@@ -214,7 +214,7 @@ def test_workers_that_outlive_an_edit_do_not_run_the_old_code(tmp_path, monkeypa
 
 
 def test_our_estimators_and_scikit_learns_keep_their_fingerprint_in_a_worker():
-    things = [SelectKBest(), default_classifier(), get_scorer("f1"), *default_selectors().values()]
+    things = [SelectKBest(), default_estimator(), get_scorer("f1"), *default_selectors().values()]
     here = [fingerprint(thing) for thing in things]
     assert None not in here
     assert Parallel(2)(delayed(fingerprint)(thing) for thing in things) == here

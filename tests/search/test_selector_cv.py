@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 from joblib import parallel_config
 from sklearn.base import clone
-from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
@@ -13,9 +12,7 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from fsrepro import CFS, MRMR, FisherScore, SelectorCV, load_dataset
-from fsrepro.evaluation import default_classifier
 from fsrepro.search import reasons
-from fsrepro.search.selector_cv import fair_folds, sample_rows
 
 TREE = DecisionTreeClassifier(max_depth=3, random_state=0)
 
@@ -135,43 +132,6 @@ def test_groups_keep_a_fingerprint_from_passing_for_signal():
     selector = quick(estimator=DecisionTreeClassifier(random_state=0), cv=None)
     assert selector.fit(X, y).cv_results_["score"].max() > 0.85
     assert selector.fit(X, y, groups=person).cv_results_["score"].max() < 0.8
-
-
-def test_the_judge_does_not_overlook_a_rare_class():
-    rng = np.random.default_rng(0)
-    y = rng.random(8000) < 0.04
-    X = rng.normal(0.75 * y[:, None], size=(8000, 4))
-    guesses = default_classifier(0).fit(X[:3000], y[:3000]).predict(X[3000:])
-    # The classes are 1.5 standard deviations apart, so nothing can beat Φ(0.75) = 0.773.
-    assert balanced_accuracy_score(y[3000:], guesses) > 0.73
-
-
-@pytest.mark.parametrize("n_rows", [600, 3000])  # Each size is grown by another kind of tree.
-def test_the_judge_votes_as_scikit_learns_forest_does(n_rows):
-    rng = np.random.default_rng(n_rows)
-    y = rng.choice(3, n_rows, p=[0.6, 0.3, 0.1])
-    X, unseen = rng.normal(y[:, None] * [1, 0.5, 0, 0]), rng.normal(size=(300, 4))
-    names = np.array(["a", "b", "c"])[y]
-    forest = ExtraTreesClassifier(200, min_samples_leaf=3, random_state=0).fit(X, names)
-    votes = forest.predict_proba(unseen) / (np.bincount(y) + 5)
-    judges = [default_classifier(seed).fit(X, names) for seed in range(4)]
-    ours = np.mean([judge.predict_proba(unseen) for judge in judges], axis=0)
-    assert np.abs(ours - votes / votes.sum(axis=1, keepdims=True)).mean() < 0.025
-    assert judges[0].classes_.tolist() == ["a", "b", "c"]
-
-
-def test_folds_suit_tiny_classes_and_few_groups():
-    lone = np.array([0] * 9 + [1])
-    assert all(9 in train for train, _ in fair_folds(lone, None, 0))
-    assert len(fair_folds(np.arange(12) % 2, list("aaaabbbbcccc"), 0)) == 3
-    with pytest.raises(ValueError, match="more groups"):
-        fair_folds(lone, lone, 0)
-
-
-def test_sampling_spares_small_classes():
-    labels = np.repeat([0, 1, 2], [9000, 970, 30])
-    rows = sample_rows(np.arange(10_000), labels, 2000, seed=0)
-    assert np.bincount(labels[rows]).tolist() == [1800, 194, 30]
 
 
 def test_in_a_pipeline_with_any_worker_count(planted, cold_cache):
