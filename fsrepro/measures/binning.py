@@ -10,17 +10,16 @@ _HEAD = 256
 
 
 def bin_columns(
-    table: Table, n_bins: int, binning: str, n_jobs: int | None = None
+    table: Table, n_bins: int, binning: str, n_jobs: int | None = None, keep: int = 0
 ) -> tuple[np.ndarray, np.ndarray]:
     """Codes of shape (columns, rows), one byte each, and the number of levels per column.
 
-    Nominal columns, and numeric ones with at most `n_bins` distinct values, keep their values.
-    Gaps get a level of their own.
+    Nominal columns, and numeric ones with at most `n_bins` or `keep` distinct values, keep their
+    values. Missing values get a level of their own.
     """
     codes = np.empty((table.n_columns, table.n_rows), dtype=np.uint8)
     n_levels = table.n_levels.copy()
-
-    uniform = binning == "uniform"
+    uniform, keep = binning == "uniform", int(max(keep, n_bins))
 
     def bin_block(span: slice) -> None:
         columns = table.columns(span)
@@ -28,13 +27,13 @@ def bin_columns(
         # Equal widths need sorted values only to spot few of them, which the first rows rule out.
         head = np.sort(columns[:, :_HEAD]) if uniform else None
         if head is not None:
-            varied = np.count_nonzero(head[:, 1:] > head[:, :-1], axis=1) >= n_bins
+            varied = np.count_nonzero(head[:, 1:] > head[:, :-1], axis=1) >= keep
             if table.n_rows <= _HEAD or (varied | table.nominal[span]).all():
-                _bin(columns, head, int(n_bins), uniform, *facts, codes[span])
+                _bin(columns, head, int(n_bins), keep, uniform, *facts, codes[span])
                 return
         for part in spans(len(columns), CACHE_CELLS // table.n_rows):
             ordered, some = np.sort(columns[part]), (fact[part] for fact in facts)
-            _bin(columns[part], ordered, int(n_bins), uniform, *some, codes[span][part])
+            _bin(columns[part], ordered, int(n_bins), keep, uniform, *some, codes[span][part])
 
     thread_each(bin_block, table.column_spans(), n_jobs)
     return codes, n_levels
@@ -45,6 +44,7 @@ def _bin(
     columns: np.ndarray,
     ordered: np.ndarray,
     n_bins: int,
+    keep: int,
     uniform: bool,
     low: np.ndarray,
     high: np.ndarray,
@@ -53,7 +53,7 @@ def _bin(
     codes: np.ndarray,
 ) -> None:
     n_rows = columns.shape[1]
-    edges = np.empty(n_bins)
+    edges = np.empty(keep)
     ends = np.empty(n_rows + 1, np.int64)
     for j in range(len(columns)):
         column, out, rising = columns[j], codes[j], ordered[j]
@@ -67,12 +67,13 @@ def _bin(
         n_distinct = 1
         for i in range(known - 1):
             n_distinct += rising[i + 1] != rising[i]
-        if uniform and n_distinct > n_bins:
+        if uniform and n_distinct > keep:
             n_edges = n_bins - 1
             for e in range(n_edges):  # Nudged down, so a value on an edge always goes up.
                 edges[e] = low[j] + (high[j] - low[j]) * ((e + 1) / n_bins - 1e-12)
         else:
-            n_edges = _quantile_edges(rising[:known], n_distinct, n_bins, ends, edges)
+            wanted = keep if n_distinct <= keep else n_bins
+            n_edges = _quantile_edges(rising[:known], n_distinct, wanted, ends, edges)
         for start in range(0, n_rows, 2048):
             values, into = column[start : start + 2048], out[start : start + 2048]
             for i in range(len(values)):

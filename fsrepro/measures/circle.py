@@ -24,7 +24,9 @@ def map_labels(values: ArrayLike, labels: ArrayLike) -> NDArray[np.float64]:
         raise ValueError("labels must be 0 or 1 (or boolean); compare them with one class first")
     spans = np.ptp(halves, axis=-1, keepdims=True)
     if not (np.isfinite(spans) & (spans > 0)).all():
-        raise ValueError("a constant attribute, or one with gaps, has no place on the circle")
+        raise ValueError(
+            "a constant attribute, or one with missing values, has no place on the circle"
+        )
     scaled = (halves - halves.min(axis=-1, keepdims=True)) / spans
     heights = np.where(labels, -1.0, 1.0) * scaled.mean(axis=-1, keepdims=True)
     lengths = np.sqrt(scaled * scaled + heights * heights)

@@ -1,6 +1,7 @@
 """Entropy and mutual information of binned columns, in bits, by counting."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -10,12 +11,16 @@ from fsrepro.measures.ties import TOLERANCE, first_best
 from fsrepro.tabular.table import Table
 from fsrepro.threads import spans, thread_each, thread_team
 
+NO_MORE_THAN_CHANCE = 1e-6
 _CELLS_PER_PIECE = 1_000_000
 _NEIGHBOURS = 8  # Columns that catch up together, so that they can share passes over the rows.
 
 
 class Information:
-    """Plug-in information measures of a table's columns, with each other and with the class.
+    """Plug-in information measures of a table's columns, with each other and with the labels.
+
+    With `n_bins="auto"` the bins follow the rows, and what chance would give is subtracted from
+    each mutual information. `keep` is as in `bin_columns`.
 
     Sums of k log k are kept as integers, so they do not depend on the order of the levels.
     """
@@ -24,55 +29,71 @@ class Information:
         self,
         table: Table,
         labels: np.ndarray,
-        n_bins: int = 10,
+        n_bins: int | str = 10,
         binning: str = "quantile",
         n_jobs: int | None = None,
+        keep: int = 0,
     ) -> None:
-        codes, n_levels = bin_columns(table, n_bins, binning, n_jobs)
         n_rows, self.n_columns, self.n_jobs = table.n_rows, table.n_columns, n_jobs
+        self._corrected = n_bins == "auto"
+        n_bins = bins_for(n_rows, root=3) if self._corrected else int(n_bins)
+        codes, n_levels = bin_columns(table, n_bins, binning, n_jobs, keep)
         counts = np.arange(n_rows + 1.0)
         k_log_k = counts * np.log2(np.maximum(counts, 1))
         scale = 2.0**60 / k_log_k[-1]
         k_log_k = (k_log_k * scale).astype(np.int64)
-        self._bit = scale * n_rows
-        self._counted = (codes, n_levels, k_log_k)
-        self._piece_size = _CELLS_PER_PIECE // (n_rows + 100)  # A pair also has cells to sum.
+        self.bit = scale * n_rows
+        self.counted = (codes, n_levels, k_log_k)
+        self.piece_size = _CELLS_PER_PIECE // (n_rows + 100)  # A pair also has cells to sum.
 
         self._own, joint = np.empty((2, self.n_columns), dtype=np.int64)
         thread_each(
             lambda span: _count_with_labels(
                 codes[span], n_levels[span], k_log_k, labels, self._own[span], joint[span]
             ),
-            spans(self.n_columns, max(4, self._piece_size)),
+            spans(self.n_columns, max(4, self.piece_size)),
             n_jobs,
         )
         class_own = k_log_k[-1] - k_log_k[np.bincount(labels)].sum()
-        self.entropy = self._own / self._bit
-        self.class_entropy = class_own / self._bit
-        self.relevance = _snap((self._own + class_own - joint) / self._bit)
+        self.entropy = self._own / self.bit
+        self.class_entropy = class_own / self.bit
+        self.relevance = _snap((self._own + class_own - joint) / self.bit)
+        # Their products are degrees of freedom per row. Zeros leave the plug-in values as they are.
+        self._freedom = (n_levels - 1) * (self._corrected / n_rows**0.5)
+        if self._corrected:
+            freedom = self._freedom * labels.max() / n_rows**0.5
+            least = np.minimum(self.entropy, self.class_entropy)
+            self.relevance = beyond_chance(self.relevance, freedom, least)
 
     def shared(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """I(i; j) for the columns i in `rows` and j in `columns`."""
         shared = np.empty((len(columns), len(rows)), dtype=np.int64)
         thread_each(
-            lambda span: _count_shared(
-                *self._counted, self._own, rows, columns[span], shared[span]
-            ),
-            spans(len(columns), max(2, self._piece_size // len(rows))),
+            lambda span: _count_shared(*self.counted, self._own, rows, columns[span], shared[span]),
+            spans(len(columns), max(2, self.piece_size // len(rows))),
             self.n_jobs,
         )
-        return _snap(shared.T / self._bit)
+        bits = _snap(shared.T / self.bit)
+        if not self._corrected:
+            return bits
+        least = np.minimum(self.entropy[rows, None], self.entropy[columns])
+        return beyond_chance(bits, self._freedom[rows, None] * self._freedom[columns], least)
+
+    def target_uncertainty(self) -> np.ndarray:
+        """Each column's symmetric uncertainty with the labels."""
+        return 2 * self.relevance / (self.entropy + self.class_entropy)
 
     def uncertainty(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """Symmetric uncertainty, 2 I(i; j) / (H(i) + H(j))."""
         return 2 * self.shared(rows, columns) / (self.entropy[rows, None] + self.entropy[columns])
 
-    def greedy(self, penalties: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def greedy(self, penalties: np.ndarray) -> tuple[np.ndarray, ...]:
         """At step t, pick the column with the best `relevance - penalties[t] * redundancy`.
 
         Redundancy, the sum of I with the picks, only grows. A stale sum therefore bounds the
         score, and a column is brought up to date only while it could still win.
-        Returns the picks and, per column, the closest pick among those counted and the bits shared.
+        Returns the picks, their redundancy when picked and, per column, the closest pick among
+        those counted and the bits shared with it.
         """
         m = self.n_columns
         picks = np.empty(len(penalties), dtype=np.intp)
@@ -80,12 +101,12 @@ class Information:
         n_counted, closest = np.zeros(m, dtype=np.intp), np.full(m, -1)
         redundancy, closest_bits = np.zeros((2, m))
         state = (relevance, redundancy, n_counted, closest, closest_bits, scores)
-        pieces = spans(m, max(_NEIGHBOURS, self._piece_size))
+        pieces = spans(m, max(_NEIGHBOURS, self.piece_size))
 
         def catch_up(step: int, to_beat: float, span: slice) -> None:
             _catch_up(
-                *self._counted, self._own, self._bit, picks[:step], penalties[step],
-                span.start, span.stop, to_beat, TOLERANCE * 10, *state,
+                *self.counted, self._own, self.bit, self._freedom, picks[:step],
+                penalties[step], span.start, span.stop, to_beat, TOLERANCE * 10, *state,
             )  # fmt: skip
 
         with thread_team(self.n_jobs) as team:
@@ -95,7 +116,26 @@ class Information:
                 list(team(partial(catch_up, step, scores[favourite]), pieces))
                 picks[step] = first_best(scores)
                 relevance[picks[step]] = -np.inf
-        return picks, closest, closest_bits
+        return picks, redundancy[picks], closest, closest_bits
+
+
+def bins_for(n_rows: int, root: int) -> int:
+    """From 3 to 10 bins, by a root of the rows: the third for a column, the fourth for a pair."""
+    return min(max(int(n_rows ** (1 / root) + 1e-9), 3), 10)
+
+
+def beyond_chance(bits: Any, freedom: Any, least_entropy: Any) -> Any:
+    """Mutual information less its mean for unrelated columns, given degrees of freedom per row.
+
+    With well-filled cells that mean is Miller and Madow's freedom / (2 ln 2), and with nearly
+    empty ones log2(freedom). The formula joins the two. Its cap saves a perfect predictor from
+    being corrected away, and the floor keeps in order the columns that tell nothing.
+    """
+    chance = np.log2(1 + freedom * (freedom + 0.5) / (freedom + 1))
+    return np.maximum(bits - np.minimum(chance, 0.8 * least_entropy), bits * NO_MORE_THAN_CHANCE)
+
+
+_beyond_chance = kernel(beyond_chance)
 
 
 def merit(relevance: np.ndarray, redundancy: np.ndarray, size: np.ndarray | int) -> np.ndarray:
@@ -207,6 +247,7 @@ def _catch_up(
     k_log_k: np.ndarray,
     own: np.ndarray,
     bit: float,
+    freedom: np.ndarray,
     picks: np.ndarray,
     penalty: float,
     start: int,
@@ -239,6 +280,8 @@ def _catch_up(
         for d in range(n_due):
             j = due[d]
             bits = (own[i] + own[j] - joint[d]) / bit
+            if freedom[j]:
+                bits = _beyond_chance(bits, freedom[i] * freedom[j], min(own[i], own[j]) / bit)
             if bits > closest_bits[j]:
                 closest[j], closest_bits[j] = i, bits
             redundancy[j] += bits

@@ -166,6 +166,8 @@ class TableSelector(SelectorMixin, BaseEstimator):
         for name, choices in ("binning", ["quantile", "uniform"]), ("task", TASKS):
             if name in options:
                 check_choice(options[name], name, choices)
+        if not isinstance(clip := options.get("clip_outliers", True), bool | np.bool_):
+            raise ValueError(f"clip_outliers must be True or False, not {clip!r}.")
         n_jobs = options.get("n_jobs")
         if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
             raise ValueError(f"n_jobs must be None or a whole number other than 0, not {n_jobs!r}.")

@@ -3,13 +3,12 @@
 import heapq
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from fsrepro.measures.information import Information, merit
+from fsrepro.measures.information import merit
 from fsrepro.measures.ties import TOLERANCE, first_best
-from fsrepro.selectors.base import GreedyRanker
+from fsrepro.selectors.counting import CountingRanker
 from fsrepro.tabular.table import Table
 
 _MOST_HELD = 10_000_000  # Correlations between columns.
@@ -18,31 +17,63 @@ _MOST_HELD = 10_000_000  # Correlations between columns.
 CorrelationRow = Callable[[int], np.ndarray]
 
 
-class CFS(GreedyRanker):
-    """Correlation-based feature selection (Hall, 1999), on symmetric uncertainty.
+class CFS(CountingRanker):
+    """Correlation-based feature selection, on symmetric uncertainty.
 
-    With no size, a best-first search chooses one. Given a size, columns are added greedily.
-    `merit_` is the merit of the result. The options are shared by all selectors: see docs/api.md.
+    A subset has merit if its columns go with the target and not with each other.
+
+    Parameters
+    ----------
+    n_features_to_select : int or float, optional
+        A count, or a share of the columns up to 1.0. By default a best-first search chooses
+        the size. Given one, columns are added greedily.
+    task : {"auto", "classification", "regression"}, default="auto"
+        Whether `y` holds classes or quantities. Quantities are cut into bins of equal counts.
+    categorical_features : list or mask, optional
+        The nominal columns, by name or position. By default those of text, booleans or categories.
+    n_bins : int or "auto", default="auto"
+        Bins for each numeric column. "auto" takes the cube root of the rows, from 3 to 10, and
+        subtracts the information that chance alone would give. A number gives the textbook method.
+    binning : {"quantile", "uniform"}, default="quantile"
+        Bins of equal counts, or of equal width.
+    n_jobs : int, optional
+        Threads to use; -1 for all. The result does not depend on it.
+
+    Attributes
+    ----------
+    support_ : ndarray of bool
+        The kept columns.
+    ranking_ : ndarray of int
+        Each column's rank. 1 is best.
+    scores_ : ndarray of float
+        The order of the picks, falling evenly from 1. Columns never picked follow by relevance.
+    relevance_ : ndarray of float
+        Each column's symmetric uncertainty with the target.
+    criterion_ : ndarray of float
+        The merit of the picks up to and with this one. NaN for a column never picked.
+    redundancy_ : ndarray of float
+        A pick's mean symmetric uncertainty with the earlier picks.
+    merit_ : float
+        The merit of the kept columns.
+    task_ : str
+        "classification" or "regression".
+
+    References
+    ----------
+    M. A. Hall. Correlation-based Feature Selection for Machine Learning. PhD thesis, University of
+    Waikato, 1999.
+
+    Examples
+    --------
+    >>> from fsrepro import CFS, load_dataset
+    >>> X, y = load_dataset("wine")
+    >>> CFS(n_features_to_select=3).fit(X, y).get_feature_names_out().tolist()
+    ['Flavanoids', 'Color_intensity', 'Proline']
     """
 
-    def __init__(
-        self,
-        *,
-        n_features_to_select: int | float | None = None,
-        categorical_features: Any = None,
-        n_bins: int = 10,
-        binning: str = "quantile",
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_features_to_select = n_features_to_select
-        self.categorical_features = categorical_features
-        self.n_bins = n_bins
-        self.binning = binning
-        self.n_jobs = n_jobs
-
     def _score(self, table: Table, labels: np.ndarray) -> np.ndarray:
-        information = Information(table, labels, self.n_bins, self.binning, self.n_jobs)
-        relevance = 2 * information.relevance / (information.entropy + information.class_entropy)
+        information = self._information(table, labels)
+        relevance = information.target_uncertainty()
         every = np.arange(table.n_columns)
         rows: dict[int, np.ndarray] = {}
         unheld = np.ones(table.n_columns, dtype=bool)
@@ -64,11 +95,13 @@ class CFS(GreedyRanker):
         else:
             subset = greedy_search(relevance, row, min(self._size, table.n_columns))
         self.merit_ = float(subset.merit)
-        self._relevance, self._merits = relevance, subset.merits_with_one_more(relevance)
-        return self._scores_from_picks(np.array(subset.members), relevance)
+        self._merits = subset.merits_with_one_more(relevance)
+        picks, sizes = list(subset.members), np.arange(1, len(subset.members) + 1)
+        merits = merit(relevance[picks].cumsum(), np.cumsum(subset.added), sizes)
+        return self._note_picks(picks, relevance, merits, subset.added / np.maximum(sizes - 1, 1))
 
     def _detail(self, column: int) -> str:
-        detail = f"symmetric uncertainty {self._relevance[column]:.3f} with the class"
+        detail = f"symmetric uncertainty {self._relevance[column]:.3f} with the target"
         if self._merits[column] > -np.inf:
             detail += f"; would move the merit from {self.merit_:.3f} to {self._merits[column]:.3f}"
         return detail
@@ -82,6 +115,7 @@ class Subset:
     relevance: float
     redundancy: float
     overlap: np.ndarray  # Each column's summed correlation with the members.
+    added: tuple[float, ...] = ()  # What each member added to the redundancy.
 
     @property
     def merit(self) -> float:
@@ -100,6 +134,7 @@ class Subset:
             self.relevance + relevance[column],
             self.redundancy + self.overlap[column],
             self.overlap + row(column),
+            (*self.added, self.overlap[column]),
         )
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from fsrepro.measures.outliers import clip_outliers
 from fsrepro.selectors.base import Ranker
 from fsrepro.tabular.table import Table
 from fsrepro.threads import CACHE_CELLS, spans, thread_map
@@ -17,20 +18,58 @@ class FisherScore(Ranker):
 
     For a numeric column that is `f_classif`'s F times (classes - 1) / (rows - classes). A nominal
     column gets the score of its best numeric coding, corrected for its number of levels.
+
+    Parameters
+    ----------
+    n_features_to_select : int or float, optional
+        A count, or a share of the columns up to 1.0. By default half of them.
+    clip_outliers : bool, default=True
+        Move values that lie far from all the others next to the rest, so that one wrong cell
+        cannot hide a column. False gives the textbook method.
+    categorical_features : list or mask, optional
+        The nominal columns, by name or position. By default those of text, booleans or categories.
+    n_jobs : int, optional
+        Threads to use; -1 for all. The result does not depend on it.
+
+    Attributes
+    ----------
+    support_ : ndarray of bool
+        The kept columns.
+    ranking_ : ndarray of int
+        Each column's rank. 1 is best.
+    scores_ : ndarray of float
+        The ratio of the two scatters.
+    task_ : str
+        Always "classification".
+
+    References
+    ----------
+    Eq. 2 of Z. Zhao, Z. Rui and X. Duan. Feature selection for binary classification based on class
+    labeling, SOM, and hierarchical clustering. Measurement and Control 56(9-10), 2023.
+
+    Examples
+    --------
+    >>> from fsrepro import FisherScore, load_dataset
+    >>> X, y = load_dataset("wine")
+    >>> FisherScore(n_features_to_select=3).fit(X, y).get_feature_names_out().tolist()
+    ['Flavanoids', 'OD280/OD315_of_diluted_wines', 'Proline']
     """
 
     def __init__(
         self,
         *,
         n_features_to_select: int | float | None = None,
+        clip_outliers: bool = True,
         categorical_features: Any = None,
         n_jobs: int | None = None,
     ) -> None:
         self.n_features_to_select = n_features_to_select
+        self.clip_outliers = clip_outliers
         self.categorical_features = categorical_features
         self.n_jobs = n_jobs
 
     def _score(self, table: Table, labels: np.ndarray) -> np.ndarray:
+        table = clip_outliers(table) if self.clip_outliers else table
         return fisher_scores(table, labels, self.n_jobs)
 
     def _detail(self, column: int) -> str:

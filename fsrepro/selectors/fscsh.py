@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from fsrepro.measures.circle import class_criteria, map_labels
+from fsrepro.measures.outliers import clip_outliers
 from fsrepro.measures.ring_clusters import criterion, merge_clusters, primary_clusters
 from fsrepro.measures.ring_som import LANES, ring_draws, ring_schedule, train_ring
 from fsrepro.selectors.base import Ranker
@@ -36,16 +37,48 @@ class FSCSH(Ranker):
 
     Parameters
     ----------
-    solver : "exact" or "som"
+    n_features_to_select : int or float, optional
+        A count, or a share of the columns up to 1.0. By default half of them.
+    solver : {"exact", "som"}, default="exact"
         "som" finds the clusters as the paper does, with a ring-shaped self-organising map. They are
         nearly always the two classes, which "exact" assumes, giving J in O(n log n).
-    n_neurons, n_passes, learning_rate, random_state
-        The SOM's N, iteMax, η0 and seed. All columns share the same random draws.
+    n_neurons : int, default=21
+        The SOM's N.
+    n_passes : int, default=1000
+        Its passes over the rows, iteMax.
+    learning_rate : float, default=0.2
+        Its first learning rate, η0.
+    categorical_features : list or mask, optional
+        The nominal columns, by name or position. By default those of text, booleans or categories.
+    random_state : int, RandomState or None, default=0
+        Seeds the SOM. All columns share the same draws.
+    n_jobs : int, optional
+        Threads to use; -1 for all. The result does not depend on it.
 
     Attributes
     ----------
-    criterion_ : J per column. Lower is better; infinite for a useless column.
-    scores_ : 1 / (1 + J).
+    support_ : ndarray of bool
+        The kept columns.
+    ranking_ : ndarray of int
+        Each column's rank. 1 is best.
+    scores_ : ndarray of float
+        1 / (1 + J).
+    criterion_ : ndarray of float
+        J. Lower is better; infinite for a useless column.
+    task_ : str
+        Always "classification".
+
+    References
+    ----------
+    Z. Zhao, Z. Rui and X. Duan. Feature selection for binary classification based on class
+    labeling, SOM, and hierarchical clustering. Measurement and Control 56(9-10), 2023.
+
+    Examples
+    --------
+    >>> from fsrepro import FSCSH, load_dataset
+    >>> X, y = load_dataset("wine")
+    >>> FSCSH(n_features_to_select=3).fit(X, y).get_feature_names_out().tolist()
+    ['Alcohol', 'Ash', 'Alcalinity_of_ash']
     """
 
     def __init__(
@@ -114,24 +147,59 @@ class CalibratedFSCSH(Ranker):
     The mean distance within classes is divided by its exact expectation under shuffled labels.
     Any column unrelated to the label then comes out near 1, whatever its distribution.
 
+    Parameters
+    ----------
+    n_features_to_select : int or float, optional
+        A count, or a share of the columns up to 1.0. By default half of them.
+    clip_outliers : bool, default=True
+        Move values that lie far from all the others next to the rest, so that one wrong cell
+        cannot hide a column.
+    categorical_features : list or mask, optional
+        The nominal columns, by name or position. By default those of text, booleans or categories.
+    n_jobs : int, optional
+        Threads to use; -1 for all. The result does not depend on it.
+
     Attributes
     ----------
-    criterion_ : That ratio per column. Lower is better; infinite for a useless column.
-    scores_ : 1 − the ratio: the share of a column's spread that the classes explain.
+    support_ : ndarray of bool
+        The kept columns.
+    ranking_ : ndarray of int
+        Each column's rank. 1 is best.
+    scores_ : ndarray of float
+        One minus the criterion: the share of a column's spread that the classes explain.
+    criterion_ : ndarray of float
+        That ratio. Lower is better; infinite for a useless column.
+    task_ : str
+        Always "classification".
+
+    References
+    ----------
+    Z. Zhao, Z. Rui and X. Duan. Feature selection for binary classification based on class
+    labeling, SOM, and hierarchical clustering. Measurement and Control 56(9-10), 2023.
+
+    Examples
+    --------
+    >>> from fsrepro import CalibratedFSCSH, load_dataset
+    >>> X, y = load_dataset("wine")
+    >>> CalibratedFSCSH(n_features_to_select=3).fit(X, y).get_feature_names_out().tolist()
+    ['Flavanoids', 'OD280/OD315_of_diluted_wines', 'Proline']
     """
 
     def __init__(
         self,
         *,
         n_features_to_select: int | float | None = None,
+        clip_outliers: bool = True,
         categorical_features: Any = None,
         n_jobs: int | None = None,
     ) -> None:
         self.n_features_to_select = n_features_to_select
+        self.clip_outliers = clip_outliers
         self.categorical_features = categorical_features
         self.n_jobs = n_jobs
 
     def _score(self, table: Table, labels: np.ndarray) -> np.ndarray:
+        table = clip_outliers(table) if self.clip_outliers else table
         width = CACHE_CELLS // table.n_rows
         ratios = _score_columns(_calibrated, table, labels, width, self.n_jobs, uninformative=1.0)
         self.criterion_ = self._spread(ratios, np.inf)

@@ -7,6 +7,7 @@ import numpy as np
 from fsrepro.jit import kernel
 from fsrepro.measures.design import Design
 from fsrepro.measures.neighbours import euclidean_neighbours
+from fsrepro.measures.outliers import clip_outliers
 from fsrepro.selectors.base import Ranker, check_design_size
 from fsrepro.tabular.options import TooLargeError, check_number
 from fsrepro.tabular.table import Table
@@ -18,11 +19,45 @@ _LARGEST_EXPONENT = 30.0
 
 
 class LaplacianScore(Ranker):
-    """The Laplacian score (He, Cai and Niyogi, 2005): keep columns on which near rows agree.
+    """The Laplacian score: keep the columns on which near rows agree.
 
-    It needs no labels and ignores any given. The graph joins each row to its `n_neighbors`
-    nearest on min-max scaled columns. `criterion_` is the published score, where lower is
-    better; `scores_` is one minus that.
+    It needs no target, and ignores any given.
+
+    Parameters
+    ----------
+    n_features_to_select : int or float, optional
+        A count, or a share of the columns up to 1.0. By default half of them.
+    n_neighbors : int, default=5
+        The graph joins each row to this many nearest, on min-max scaled columns.
+    clip_outliers : bool, default=True
+        Move values that lie far from all the others next to the rest, so that one wrong cell
+        cannot hide a column. False gives the textbook method.
+    categorical_features : list or mask, optional
+        The nominal columns, by name or position. By default those of text, booleans or categories.
+    n_jobs : int, optional
+        Threads to use; -1 for all. The result does not depend on it.
+
+    Attributes
+    ----------
+    support_ : ndarray of bool
+        The kept columns.
+    ranking_ : ndarray of int
+        Each column's rank. 1 is best.
+    scores_ : ndarray of float
+        One minus the criterion.
+    criterion_ : ndarray of float
+        The published score. Lower is better.
+
+    References
+    ----------
+    X. He, D. Cai and P. Niyogi. Laplacian Score for Feature Selection. NIPS, 2005.
+
+    Examples
+    --------
+    >>> from fsrepro import LaplacianScore, load_dataset
+    >>> X, y = load_dataset("wine")
+    >>> LaplacianScore(n_features_to_select=3).fit(X).get_feature_names_out().tolist()
+    ['Flavanoids', 'OD280/OD315_of_diluted_wines', 'Proline']
     """
 
     needs_labels: ClassVar[bool] = False
@@ -32,11 +67,13 @@ class LaplacianScore(Ranker):
         *,
         n_features_to_select: int | float | None = None,
         n_neighbors: int = 5,
+        clip_outliers: bool = True,
         categorical_features: Any = None,
         n_jobs: int | None = None,
     ) -> None:
         self.n_features_to_select = n_features_to_select
         self.n_neighbors = n_neighbors
+        self.clip_outliers = clip_outliers
         self.categorical_features = categorical_features
         self.n_jobs = n_jobs
 
@@ -45,6 +82,7 @@ class LaplacianScore(Ranker):
         check_number(self.n_neighbors, "n_neighbors", 1, whole=True)
 
     def _score(self, table: Table, labels: np.ndarray) -> np.ndarray:
+        table = clip_outliers(table) if self.clip_outliers else table
         most = int((MAX_PRODUCTS / max(check_design_size(table, "LaplacianScore"), 50)) ** 0.5)
         if table.n_rows > most:
             raise TooLargeError(

@@ -1,6 +1,5 @@
 """ReliefF."""
 
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -9,20 +8,66 @@ from sklearn.utils import check_random_state
 from fsrepro.jit import kernel
 from fsrepro.measures.grid import FINEST_UNIT, on_grid
 from fsrepro.measures.neighbours import GROUP, manhattan_neighbours
+from fsrepro.measures.outliers import clip_outliers
 from fsrepro.selectors.base import Ranker
 from fsrepro.tabular.options import TooLargeError, check_number
 from fsrepro.tabular.table import Table
+from fsrepro.tabular.target import REGRESSION, Target
 from fsrepro.threads import spans, thread_map
 
 MAX_DIFFERENCES = 2e12  # Queries × rows × columns: 200,000 × 50 with every row as a query.
+_PIECE = 256  # Queries handed to a thread at a time.
 
 
 class ReliefF(Ranker):
-    """ReliefF (Kononenko, 1994): reward columns that differ between near rows of other classes.
+    """ReliefF: reward columns that differ between near rows whose targets differ.
 
-    It sees columns that matter only together. Each query row is compared with its `n_neighbors`
-    nearest in every class. `n_queries` draws that many rows as queries (seeded by
-    `random_state`); by default every row is one, and the time is quadratic in the rows.
+    It sees columns that matter only together. For a numeric target it is RReliefF.
+
+    Parameters
+    ----------
+    n_features_to_select : int or float, optional
+        A count, or a share of the columns up to 1.0. By default half of them.
+    n_neighbors : int, default=10
+        Each query row is compared with this many nearest rows: in every class, or in all.
+    n_queries : int, optional
+        Rows drawn as queries. By default every row is one, and the time is quadratic in the rows.
+    clip_outliers : bool, default=True
+        Move values that lie far from all the others next to the rest, so that one wrong cell
+        cannot hide a column. False gives the textbook method.
+    task : {"auto", "classification", "regression"}, default="auto"
+        Whether `y` holds classes or quantities. Quantities are made normal by rank, so that
+        skew and wild values do not matter.
+    categorical_features : list or mask, optional
+        The nominal columns, by name or position. By default those of text, booleans or categories.
+    random_state : int, RandomState or None, default=0
+        Seeds the draw of `n_queries`.
+    n_jobs : int, optional
+        Threads to use; -1 for all. The result does not depend on it.
+
+    Attributes
+    ----------
+    support_ : ndarray of bool
+        The kept columns.
+    ranking_ : ndarray of int
+        Each column's rank. 1 is best.
+    scores_ : ndarray of float
+        The weights, from -1 to 1. A useless column's is near 0.
+    task_ : str
+        "classification" or "regression".
+
+    References
+    ----------
+    I. Kononenko. Estimating Attributes: Analysis and Extensions of RELIEF. ECML, 1994. M. Robnik-
+    Šikonja and I. Kononenko. Theoretical and Empirical Analysis of ReliefF and RReliefF. Machine
+    Learning 53, 2003.
+
+    Examples
+    --------
+    >>> from fsrepro import ReliefF, load_dataset
+    >>> X, y = load_dataset("wine")
+    >>> ReliefF(n_features_to_select=3).fit(X, y).get_feature_names_out().tolist()
+    ['Flavanoids', 'OD280/OD315_of_diluted_wines', 'Proline']
     """
 
     def __init__(
@@ -31,6 +76,8 @@ class ReliefF(Ranker):
         n_features_to_select: int | float | None = None,
         n_neighbors: int = 10,
         n_queries: int | None = None,
+        clip_outliers: bool = True,
+        task: str = "auto",
         categorical_features: Any = None,
         random_state: int | np.random.RandomState | None = 0,
         n_jobs: int | None = None,
@@ -38,6 +85,8 @@ class ReliefF(Ranker):
         self.n_features_to_select = n_features_to_select
         self.n_neighbors = n_neighbors
         self.n_queries = n_queries
+        self.clip_outliers = clip_outliers
+        self.task = task
         self.categorical_features = categorical_features
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -48,7 +97,11 @@ class ReliefF(Ranker):
         if self.n_queries is not None:
             check_number(self.n_queries, "n_queries", 1, whole=True)
 
+    def _labels_from(self, target: Target) -> np.ndarray:
+        return target.normal_scores if target.is_numeric else target.codes
+
     def _score(self, table: Table, labels: np.ndarray) -> np.ndarray:
+        table = clip_outliers(table) if self.clip_outliers else table
         queries = np.arange(table.n_rows)
         if self.n_queries is not None and self.n_queries < table.n_rows:
             queries = check_random_state(self.random_state).permutation(queries)[: self.n_queries]
@@ -58,49 +111,78 @@ class ReliefF(Ranker):
                 f"ReliefF compares each query with all {table.n_rows:,} rows, and takes at most "
                 f"{most:,} queries on this table. Pass n_queries={min(most, 5000)}, say."
             )
-        return relief_weights(table, labels, queries, self.n_neighbors, self.n_jobs)
+        weights = rrelieff_weights if self.task_ == REGRESSION else relieff_weights
+        return weights(table, labels, queries, self.n_neighbors, self.n_jobs)
 
     def _detail(self, column: int) -> str:
         weight = self._usable_scores[column]
         side = "more" if weight >= 0 else "less"
+        if self.task_ == REGRESSION:
+            return f"differs by {abs(weight):.3f} {side} between near rows whose targets differ"
         return f"differs by {abs(weight):.3f} {side} to near rows of other classes than of its own"
 
 
-def relief_weights(
+def relieff_weights(
     table: Table, labels: np.ndarray, queries: np.ndarray, n_neighbors: int, n_jobs: int | None
 ) -> np.ndarray:
-    """ReliefF's weight per column: the mean difference to near misses, less that to near hits."""
-    unit = min(FINEST_UNIT, (2**31 - 2) // table.n_columns)
+    """Per column, the mean difference to near misses, less that to near hits.
+
+    Each other class counts by its share of the rows outside the query's own.
+    """
     by_class, sizes = np.argsort(labels, kind="stable"), np.bincount(labels)
-    rows = on_grid(table, unit, GROUP, n_jobs)[by_class]
-    labels, queries = labels[by_class], np.argsort(by_class)[queries]
-    search = manhattan_neighbours(rows, unit, sizes.cumsum(), min(n_neighbors, sizes.max()))
+    rows, unit = _on_grid(table, n_jobs)
+    rows, labels, queries = rows[by_class], labels[by_class], np.argsort(by_class)[queries]
+    n_neighbors = min(n_neighbors, sizes.max())
+    search = manhattan_neighbours(rows, unit, sizes.cumsum(), n_neighbors)
 
     def weigh(span: slice) -> np.ndarray:
-        weights = np.zeros(rows.shape[1])
-        _add_differences(rows, unit, labels, sizes, queries[span], search(queries[span]), weights)
-        return weights
+        own = labels[queries[span], None]
+        hits = own == np.arange(len(sizes))
+        shares = np.where(hits, -1.0, sizes / (len(labels) - sizes[own]))
+        shares /= np.clip(sizes - hits, 1, n_neighbors)
+        shares = shares[..., None].repeat(n_neighbors, axis=2)
+        return _sum_differences(rows, unit, queries[span], search(queries[span]), shares)
 
-    weights = reduce(np.add, thread_map(weigh, spans(len(queries), 256), n_jobs))
+    weights = np.sum(list(thread_map(weigh, spans(len(queries), _PIECE), n_jobs)), axis=0)
     return weights[: table.n_columns] / (unit * len(queries))
 
 
+def rrelieff_weights(
+    table: Table, values: np.ndarray, queries: np.ndarray, n_neighbors: int, n_jobs: int | None
+) -> np.ndarray:
+    """Per column, P(it differs | the target differs) - P(it differs | the target does not).
+
+    Differences are shares of the range, between each query and its nearest rows, which count alike.
+    """
+    rows, unit = _on_grid(table, n_jobs)
+    search = manhattan_neighbours(
+        rows, unit, np.array([len(rows)]), min(n_neighbors, len(rows) - 1)
+    )
+    pieces = spans(len(queries), _PIECE)
+    found = np.concatenate(list(thread_map(lambda span: search(queries[span]), pieces, n_jobs)))
+    differs = np.abs(values[found] - values[queries, None, None]) / np.ptp(values)
+    shares = differs / (differs.sum() or 1) - (1 - differs) / ((1 - differs).sum() or 1)
+    return _sum_differences(rows, unit, queries, found, shares)[: table.n_columns] / unit
+
+
+def _on_grid(table: Table, n_jobs: int | None) -> tuple[np.ndarray, int]:
+    unit = min(FINEST_UNIT, (2**31 - 2) // table.n_columns)  # A distance must fit in 32 bits.
+    return on_grid(table, unit, GROUP, n_jobs), unit
+
+
 @kernel
-def _add_differences(
-    rows: np.ndarray,
-    unit: int,
-    labels: np.ndarray,
-    sizes: np.ndarray,
-    queries: np.ndarray,
-    found: np.ndarray,
-    weights: np.ndarray,
-) -> None:
+def _sum_differences(
+    rows: np.ndarray, unit: int, queries: np.ndarray, found: np.ndarray, shares: np.ndarray
+) -> np.ndarray:
+    """Sum each column's differences between the queries and the rows `found`, times `shares`."""
+    sums = np.zeros(rows.shape[1])
     for q in range(len(queries)):
-        own, query = labels[queries[q]], rows[queries[q]]
-        for group in range(len(sizes)):
-            count = min(found.shape[2], sizes[group] - (group == own))
-            share = -1.0 if group == own else sizes[group] / (len(labels) - sizes[own])
-            for place in range(count):
-                neighbour = rows[found[q, group, place]]
-                for f in range(len(weights)):
-                    weights[f] += share / count * min(abs(query[f] - neighbour[f]), unit)
+        query = rows[queries[q]]
+        for group in range(found.shape[1]):
+            for place in range(found.shape[2]):
+                if found[q, group, place] >= 0:
+                    neighbour, share = rows[found[q, group, place]], shares[q, group, place]
+                    for f in range(len(sums)):
+                        difference = np.int32(abs(np.int32(query[f] - neighbour[f])))
+                        sums[f] += share * min(difference, np.int32(unit))
+    return sums

@@ -7,9 +7,11 @@ import numpy as np
 from scipy.linalg.lapack import dposv
 
 from fsrepro.measures.design import Design
+from fsrepro.measures.outliers import clip_outliers
 from fsrepro.selectors.base import Ranker, check_design_size
 from fsrepro.tabular.options import TooLargeError, check_number
 from fsrepro.tabular.table import Table
+from fsrepro.tabular.target import REGRESSION, Target
 from fsrepro.threads import Team, spans, thread_team
 
 MAX_SYSTEM = 4000  # The lesser of the rows and the design columns.
@@ -31,10 +33,54 @@ class RobustFit:
 
 
 class RFS(Ranker):
-    """Robust feature selection (Nie, Huang, Cai and Ding, 2010).
+    """Robust feature selection.
 
-    Minimises ‖XW - Y‖₂,₁ + `gamma`‖W‖₂,₁ on standardised columns and ±1 class indicators, and
-    ranks each column by the norm of its weights. `objective_` is the value reached.
+    Minimises ‖XW - Y‖₂,₁ + `gamma`‖W‖₂,₁ on standardised columns, and ranks each column by the norm
+    of its weights. Y holds ±1 for each class, or the numeric target.
+
+    Parameters
+    ----------
+    n_features_to_select : int or float, optional
+        A count, or a share of the columns up to 1.0. By default half of them.
+    gamma : float, default=1.0
+        The weight of the penalty.
+    clip_outliers : bool, default=True
+        Move values that lie far from all the others next to the rest, so that one wrong cell
+        cannot hide a column. False gives the textbook method.
+    task : {"auto", "classification", "regression"}, default="auto"
+        Whether `y` holds classes or quantities. Quantities are made normal by rank, so that
+        skew and wild values do not matter.
+    categorical_features : list or mask, optional
+        The nominal columns, by name or position. By default those of text, booleans or categories.
+    n_jobs : int, optional
+        Threads to use; -1 for all. The result does not depend on it.
+
+    Attributes
+    ----------
+    support_ : ndarray of bool
+        The kept columns.
+    ranking_ : ndarray of int
+        Each column's rank. 1 is best.
+    scores_ : ndarray of float
+        The norm of each column's weights.
+    objective_ : float
+        The value reached.
+    n_steps_ : int
+        The systems of equations solved.
+    task_ : str
+        "classification" or "regression".
+
+    References
+    ----------
+    F. Nie, H. Huang, X. Cai and C. Ding. Efficient and Robust Feature Selection via Joint
+    ℓ2,1-Norms Minimization. NIPS, 2010.
+
+    Examples
+    --------
+    >>> from fsrepro import RFS, load_dataset
+    >>> X, y = load_dataset("wine")
+    >>> RFS(n_features_to_select=3).fit(X, y).get_feature_names_out().tolist()
+    ['Alcohol', 'Flavanoids', 'Proline']
     """
 
     def __init__(
@@ -42,11 +88,15 @@ class RFS(Ranker):
         *,
         n_features_to_select: int | float | None = None,
         gamma: float = 1.0,
+        clip_outliers: bool = True,
+        task: str = "auto",
         categorical_features: Any = None,
         n_jobs: int | None = None,
     ) -> None:
         self.n_features_to_select = n_features_to_select
         self.gamma = gamma
+        self.clip_outliers = clip_outliers
+        self.task = task
         self.categorical_features = categorical_features
         self.n_jobs = n_jobs
 
@@ -54,13 +104,23 @@ class RFS(Ranker):
         super()._check_options()
         check_number(self.gamma, "gamma", 1e-6)
 
+    def _labels_from(self, target: Target) -> np.ndarray:
+        return target.normal_scores if target.is_numeric else target.codes
+
     def _score(self, table: Table, labels: np.ndarray) -> np.ndarray:
+        table = clip_outliers(table) if self.clip_outliers else table
         if (size := min(table.n_rows, check_design_size(table, "RFS"))) > MAX_SYSTEM:
             raise TooLargeError(
                 f"RFS solves {size:,} equations at each step here, and takes at most "
                 f"{MAX_SYSTEM:,}. Shortlist the columns with FisherScore, or sample the rows."
             )
-        fit = robust_regression(table, labels, self.gamma, self.n_jobs)
+        if self.task_ == REGRESSION:
+            Y = (labels[:, None] - labels.mean()) / labels.std()
+        else:
+            Y = np.where(labels[:, None] == np.arange(labels.max() + 1), 1.0, -1.0)
+            if Y.shape[1] == 2:  # The second column mirrors the first.
+                Y = Y[:, :1] * np.sqrt(2)
+        fit = robust_regression(table, Y, self.gamma, self.n_jobs)
         self.objective_, self.n_steps_ = fit.objective, fit.n_steps
         # The iteration is good to a few digits, and the rest must not break a tie.
         digits, exponents = np.frexp(fit.norms)
@@ -71,9 +131,9 @@ class RFS(Ranker):
 
 
 def robust_regression(
-    table: Table, labels: np.ndarray, gamma: float, n_jobs: int | None = None
+    table: Table, Y: np.ndarray, gamma: float, n_jobs: int | None = None
 ) -> RobustFit:
-    """Regress ±1 class indicators on standardised columns.
+    """Regress `Y`, of shape (rows, outputs), on standardised columns.
 
     A nominal column's indicators have a variance of 1 between them, and share one norm.
     """
@@ -82,9 +142,6 @@ def robust_regression(
     X -= X.mean(axis=0)
     variance = design.per_column(np.einsum("ij,ij->j", X, X)) / table.n_rows
     X /= np.repeat(np.sqrt(variance), design.widths)
-    Y = np.where(labels[:, None] == np.arange(labels.max() + 1), 1.0, -1.0)
-    if Y.shape[1] == 2:  # The second column mirrors the first.
-        Y = Y[:, :1] * np.sqrt(2)
     with thread_team(n_jobs) as team:
         return _minimise(design, X, Y, gamma, team)
 

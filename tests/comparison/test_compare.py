@@ -53,7 +53,7 @@ def test_the_defaults_take_a_mixed_table_with_gaps_and_digit_labels():
     result = compare({"mrmr": MRMR(), "F": f_classif}, X, y.astype(str), cv=2, sizes=3)
     assert result.failures.empty
     assert (result.summary().score > 0.5)[["mrmr", "F", "All columns"]].all()
-    assert len(default_selectors()) == 12
+    assert len(default_selectors()) == 16
 
 
 def test_a_selector_with_its_own_size_meets_a_random_subset_of_that_size():

@@ -1,15 +1,13 @@
-"""Bins, mutual information, and the selectors that count: mRMR, MIFS and CFS."""
+"""Bins and mutual information."""
 
 import numpy as np
 import pytest
 from sklearn.metrics import mutual_info_score
 
-import fsrepro as fs
 from fsrepro.measures import information as counting
 from fsrepro.measures.binning import bin_columns
 from fsrepro.tabular.encoding import encode_table
 from tests.reference import naive
-from tests.tables import numbers, picks, related_table
 
 
 def bins(column, binning="quantile", n_bins=10):
@@ -32,7 +30,7 @@ def test_a_skewed_column_does_not_collapse(sign):
     assert sorted(np.bincount(bins(column))) == [10] * 9 + [910]
 
 
-def test_few_values_are_kept_and_gaps_get_a_level():
+def test_few_values_are_kept_and_missing_ones_get_a_level():
     assert bins([0, 1, 1000, np.nan, 1], "uniform").tolist() == [0, 1, 2, 3, 1]
 
 
@@ -56,40 +54,9 @@ def test_information_matches_scikit_learn(n_rows, n_values):
     np.testing.assert_allclose(measured.relevance, expected[4], atol=1e-12)
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_lazy_searches_match_the_exhaustive_ones(seed, monkeypatch):
-    monkeypatch.setattr(counting, "_CELLS_PER_PIECE", 500)
-    X, y, _ = related_table(seed, n_rows=60 + 150 * (seed % 2), n_columns=10, n_nominal=10)
-    assert picks(fs.MRMR(n_features_to_select=8).fit(X, y), 8) == naive.mrmr(X, y, 8)
-    mifs = fs.MIFS(n_features_to_select=8, beta=0.7, n_jobs=2).fit(X, y)
-    assert picks(mifs, 8) == naive.mrmr(X, y, 8, beta=0.7)
-    greedy = naive.forward(10, 5, lambda chosen, j: naive.cfs_merit(X, y, [*chosen, j]))
-    assert picks(fs.CFS(n_features_to_select=5).fit(X, y), 5) == greedy
-    cfs = fs.CFS().fit(X, y)
-    assert cfs.get_support(indices=True).tolist() == naive.cfs_best_first(X, y)
-    assert cfs.merit_ == pytest.approx(naive.cfs_merit(X, y, naive.cfs_best_first(X, y)))
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_long_columns_counted_two_at_a_time_give_the_same_picks(seed):
-    X, y, _ = related_table(seed, n_rows=2500, n_columns=11, n_nominal=11)
-    assert picks(fs.MRMR(n_features_to_select=6).fit(X, y), 6) == naive.mrmr(X, y, 6)
-
-
-def test_wdbc_agrees_with_other_implementations():
-    X, y = fs.load_dataset("wdbc")
-    options = {"n_features_to_select": 20, "binning": "uniform"}
-    assert picks(fs.MRMR(**options).fit(X, y), 20) == numbers(
-        "27 21 20 10 28 7 26 13 2 24 16 23 12 1 6 22 18 25 4 3"
-    )
-    assert picks(fs.MIFS(**options).fit(X, y), 20) == numbers(
-        "27 20 1 16 28 14 13 4 18 11 29 12 19 21 8 24 10 9 17 3"
-    )
-    kept = fs.CFS(binning="uniform").fit(X, y).get_support(indices=True)
-    assert kept.tolist() == numbers("6 7 12 13 20 21 22 23 26 27")
-
-
-def test_a_dropped_copy_names_its_twin():
-    X, y = fs.load_dataset("wine")
-    report = fs.MRMR(n_features_to_select=3).fit(X.assign(twin=X.Flavanoids), y).explain()
-    assert report.why["twin"].endswith("with Flavanoids")
+@pytest.mark.parametrize(("n_rows", "levels"), [(100, 4), (100, 10), (160, 32), (2000, 10)])
+def test_the_correction_is_the_mean_information_of_unrelated_columns(n_rows, levels):
+    pairs = np.random.default_rng(0).integers(levels, size=(60, 2, n_rows))
+    mean = np.mean([naive.information(*pair) for pair in pairs])
+    left = counting.beyond_chance(10.0, (levels - 1) ** 2 / n_rows, np.inf)
+    assert 10 - left == pytest.approx(mean, rel=0.1)

@@ -228,3 +228,44 @@ def frmrrp_score(subset, relevance, weights, conflict, f=np.sqrt):
 
 def subsets(m):
     return [list(s) for k in range(1, m + 1) for s in combinations(range(m), k)]
+
+
+def joint_information(X, y, size, rule):
+    """The picks of JMI, CMIM or DISR, as in Brown et al. (2012), and the criterion of each."""
+
+    def worth(picks, j):
+        alone = information(X[:, j], y)
+        joint = [
+            entropy(X[:, j], X[:, s]) + entropy(y) - entropy(X[:, j], X[:, s], y) for s in picks
+        ]
+        if rule == "CMIM" or not picks:
+            return min([alone, *(np.array(joint) - [information(X[:, s], y) for s in picks])])
+        if rule == "DISR":
+            return sum(np.array(joint) / [entropy(X[:, j], X[:, s], y) for s in picks])
+        return sum(joint)
+
+    picks = forward(X.shape[1], size, worth)
+    return picks, [worth(picks[:step], j) for step, j in enumerate(picks)]
+
+
+def fcbf(X, y, threshold=0):
+    relevance = np.round([uncertainty(column, y) for column in X.T], 9)
+    kept = []
+    for j in np.argsort(-relevance, kind="stable"):
+        shadowed = any(uncertainty(X[:, i], X[:, j]) >= relevance[j] - 1e-9 for i in kept)
+        if relevance[j] > threshold and not shadowed:
+            kept.append(j)
+    return kept
+
+
+def rrelieff(X, y, nominal, k=10):
+    """Figure 3 of Robnik-Šikonja and Kononenko (2003), with each neighbour weighing 1/k."""
+    apart, y = differences(X, nominal), scaled(y)
+    n_dc, n_da, n_dc_da = 0, 0, 0
+    for i in range(len(X)):
+        order = [j for j in np.argsort(apart[i].sum(axis=1).round(9), kind="stable") if j != i]
+        for j in order[:k]:
+            n_dc += abs(y[i] - y[j]) / k
+            n_da += apart[i, j] / k
+            n_dc_da += abs(y[i] - y[j]) * apart[i, j] / k
+    return n_dc_da / n_dc - (n_da - n_dc_da) / (len(X) - n_dc)

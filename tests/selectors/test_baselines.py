@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy.optimize import linprog
+from scipy.stats import norm, rankdata, zscore
 from sklearn.feature_selection import f_classif
 
 import fsrepro as fs
@@ -95,3 +96,42 @@ def test_fuzzy_rough_matches_the_naive_version_and_only_falls(seed):
 def test_fuzzy_rough_on_wdbc():
     fitted = fs.FuzzyRoughEntropy(n_features_to_select=5).fit(*fs.load_dataset("wdbc"))
     assert picks(fitted, 5) == [27, 20, 21, 6, 15]
+
+
+def normal_scores(y):
+    return np.round(norm.ppf((rankdata(y) - 0.5) / len(y)) * 1024) / 1024
+
+
+@seeds
+def test_rrelieff_matches_the_naive_version(seed):
+    X, _, nominal = related_table(seed, n_rows=300, n_columns=11, n_nominal=[0, 3, 11, 5][seed])
+    y = np.exp(X[:, 0] + X[:, -1] + np.random.default_rng(seed).normal(size=300)).round(seed)
+    fitted = fs.ReliefF(categorical_features=nominal, task="regression").fit(X, y)
+    np.testing.assert_allclose(
+        fitted.scores_, naive.rrelieff(X, normal_scores(y), nominal), atol=1e-6
+    )
+
+
+def test_rrelieff_finds_a_product():
+    X = np.random.default_rng(0).uniform(-1, 1, size=(600, 12))
+    assert set(picks(fs.ReliefF().fit(X, X[:, 3] * X[:, 8]), 2)) == {3, 8}
+
+
+def test_rfs_on_a_numeric_target_solves_a_linear_programme():
+    X, _, _ = related_table(3, n_rows=80)
+    X, y = X[:, 1:], X[:, 0]
+    A = np.hstack([zscore(X), np.eye(80)])
+    best = linprog(np.ones(2 * A.shape[1]), A_eq=np.hstack([A, -A]), b_eq=zscore(normal_scores(y)))
+    assert fs.RFS().fit(X, y).objective_ == pytest.approx(best.fun, rel=1e-4)
+
+
+@pytest.mark.parametrize("method", [fs.RFS, fs.ReliefF, fs.FisherScore, fs.CalibratedFSCSH])
+@pytest.mark.parametrize("wild", [[999], [-1e9], [999, -999], [-99] * 15, [1e3, 1e4, 1e5]])
+def test_wild_cells_do_not_hide_a_strong_column(method, wild):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(300, 8)), np.arange(300) % 2
+    X[:, 5] += 3 * y
+    X[:, 2] += 0.7 * y
+    X[rng.permutation(300)[: len(wild)], 5] = wild
+    assert picks(method().fit(X, y), 1) == [5]
+    assert method(clip_outliers=False).fit(X, y).scores_[5] != method().fit(X, y).scores_[5]

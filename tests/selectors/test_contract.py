@@ -126,6 +126,7 @@ def test_names_of_levels_and_classes_and_units_do_not_matter(selector, messy):
 def test_a_rescaled_copy_never_displaces_the_earlier_column(selector):
     X, y = fs.load_dataset("wine")
     fitted = fit(selector, np.hstack([X, X * 3.7 + 1]), y)
+    assert (fitted.support_ == fit(selector, np.hstack([X, X]), y).support_).all()
     if hasattr(fitted, "ranking_"):
         assert (fitted.ranking_[:13] < fitted.ranking_[13:]).all()
     elif not hasattr(fitted, "history_"):  # A random search meets either copy first.
@@ -200,10 +201,19 @@ def test_a_numeric_target_is_used_or_refused_with_a_method_that_fits(selector):
             fit(selector, X, prices)
 
 
+@each([selector for selector in SUPERVISED if "task" in selector.get_params()])
+def test_skew_and_a_wild_value_in_the_target_change_nothing(selector):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(300, 8))
+    y = X[:, 2] + X[:, 6] + rng.normal(size=300) / 2
+    skewed = np.where(y == y.max(), 1e12, np.exp(2 * y))
+    assert fit(selector, X, skewed).explain().score.equals(fit(selector, X, y).explain().score)
+
+
 @each(SELECTORS)
 @pytest.mark.filterwarnings("error")
 def test_small_awkward_tables(selector):
-    """Few rows, tiny classes, heavy ties, gaps and extreme scales never break a fit."""
+    """Few rows, tiny classes, heavy ties, missing values and extreme scales never break a fit."""
     rng = np.random.default_rng(2)
     for _ in range(25):
         n, m = rng.integers(2, 25), rng.integers(1, 6)

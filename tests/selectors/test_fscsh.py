@@ -37,7 +37,7 @@ def test_label_mapping_by_hand():
 
 @pytest.mark.parametrize(
     ("values", "labels", "cause"),
-    [([1, 1], [0, 1], "constant"), ([1, np.nan], [0, 1], "gaps"), ([1, 2], [1, 2], "0 or 1")],
+    [([1, 1], [0, 1], "constant"), ([1, np.nan], [0, 1], "missing"), ([1, 2], [1, 2], "0 or 1")],
 )
 def test_label_mapping_refuses(values, labels, cause):
     with pytest.raises(ValueError, match=cause):

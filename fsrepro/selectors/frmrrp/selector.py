@@ -8,9 +8,9 @@ import numpy as np
 
 from fsrepro.measures.design import Association
 from fsrepro.measures.information import Information
+from fsrepro.measures.outliers import clip_outliers
 from fsrepro.measures.subset_fitness import FRMRRPFitness
 from fsrepro.selectors.frmrrp.optimum import best_subset
-from fsrepro.selectors.frmrrp.outliers import clip_outliers
 from fsrepro.selectors.genetic import EvolvingSelector
 from fsrepro.tabular.options import TooLargeError, check_choice, check_number
 from fsrepro.tabular.table import Table
