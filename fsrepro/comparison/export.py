@@ -107,14 +107,15 @@ def to_html(table: pd.DataFrame, decimals: Decimals = 2) -> str:
     return re.sub(r"(?m)^ +", "", html)
 
 
-def _latex_text(text: str) -> str:
+def latex_text(text: str) -> str:
+    """Escape all that LaTeX would not print as it is."""
     # At the start of a row, [ or * would be read as an option of the line break before it.
     return "{}" * text.startswith(("[", "*")) + text.translate(_LATEX)
 
 
 def to_latex(table: pd.DataFrame, decimals: Decimals = 2) -> str:
     """Return a `tabular` for the booktabs package, with all text escaped."""
-    style = _one_header_row(_map_text(as_text(table, decimals), _latex_text)).style
+    style = _one_header_row(_map_text(as_text(table, decimals), latex_text)).style
     style = style.format_index(str).format_index(str, axis=1)
     labelled = has_row_labels(table)
     columns = "l" * table.index.nlevels * labelled + "r" * table.shape[1]

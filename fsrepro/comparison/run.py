@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Iterable, Mapping
 from functools import partial
 from inspect import isfunction, signature
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,10 @@ from fsrepro.comparison.result import Comparison
 from fsrepro.datasets import load_dataset
 from fsrepro.evaluation import (
     ALL_COLUMNS,
+    CONTROLS,
+    GUESS,
     RANDOM,
+    NoColumns,
     Preparation,
     RandomSubset,
     default_estimator,
@@ -24,16 +26,37 @@ from fsrepro.evaluation import (
     one_run,
 )
 from fsrepro.evaluation.methods import check_method, stated_size
+from fsrepro.evaluation.scoring import read_target, strata
 from fsrepro.selectors import SELECTORS
 from fsrepro.selectors.base import Selector
 from fsrepro.tabular.frames import as_table_like, check_row_order
-from fsrepro.tabular.options import size_as_count
-from fsrepro.tabular.target import CLASSES_ONLY, Target
+from fsrepro.tabular.options import check_number, size_as_count
+from fsrepro.tabular.target import CLASSIFICATION, REGRESSION
 
 
-def default_selectors() -> dict[str, Any]:
-    """Return the package's twelve selectors by name, at their defaults."""
-    return {name: selector() for name, selector in SELECTORS.items()}
+def default_selectors(task: str = CLASSIFICATION) -> dict[str, Any]:
+    """Return the package's selectors by name, at their defaults.
+
+    Parameters
+    ----------
+    task : {"classification", "regression"}, default="classification"
+        For "regression", the methods that are defined only for classes are left out.
+
+    Returns
+    -------
+    dict
+
+    Examples
+    --------
+    >>> len(default_selectors()), "FisherScore" in default_selectors("regression")
+    (16, False)
+    """
+    made = {name: selector() for name, selector in SELECTORS.items()}
+    return {
+        name: selector
+        for name, selector in made.items()
+        if task != REGRESSION or hasattr(selector, "task") or not selector.needs_labels
+    }
 
 
 @one_run()
@@ -47,7 +70,8 @@ def compare(
     sizes: Iterable[float] | float | str | None = None,
     cv: Any = 5,
     groups: Any = None,
-    scoring: Any = "balanced_accuracy",
+    task: str = "auto",
+    scoring: Any = "auto",
     categorical_features: Any = None,
     random_state: int = 0,
     n_jobs: int | None = None,
@@ -56,59 +80,98 @@ def compare(
 ) -> Comparison:
     """Cross-validate selectors on the same folds, against all columns and random ones.
 
-    selectors: names mapped to scikit-learn selectors, or to functions of (X, y) that return a
-        score per column, higher being better. By default, the package's twelve.
-    datasets: in place of X and y, names for `load_dataset`, or names mapped to (X, y) or
-        (X, y, groups).
-    classifiers: one, a list, or a mapping from names. Each is given the kept columns as an array:
-        filled, standardised and one-hot encoded. By default, a small forest.
-    sizes: counts or shares of the columns, or the name of a selector whose count the others take
-        in each fold. By default, the sizes that the selectors were built with, if any, or else
-        five up to half the columns. A selector that takes no size keeps its own.
-    cv, groups, scoring: as in scikit-learn. A fold count gives shuffled, stratified folds.
-    random_state: seeds the folds, the random control, and whatever was left unseeded.
-    cache: keep each fold's results on disk, so that a repeated or interrupted run goes on.
-
     Everything is fitted inside the training fold. A selector that fails is recorded, with a
     warning, and the rest go on.
+
+    Parameters
+    ----------
+    selectors : mapping, optional
+        Names mapped to scikit-learn selectors, or to functions of (X, y) that return a score per
+        column, higher being better. By default, all of the package's that suit the target.
+    X : frame or array of shape (rows, columns), optional
+        The table, as it is.
+    y : array of shape (rows,), optional
+        Classes or quantities.
+    datasets : list or mapping, optional
+        In place of `X` and `y`: names for `load_dataset`, or names mapped to (X, y) or
+        (X, y, groups).
+    classifiers : estimator, list or mapping, optional
+        Classifiers, or regressors for a numeric target. Each gets the kept columns as an array:
+        filled, standardised and one-hot encoded. By default, a small forest.
+    sizes : int, float, list or str, optional
+        Counts or shares of the columns, or the name of a selector whose count the others take in
+        each fold. By default, the sizes that the selectors were built with, if any, or else five
+        up to half the columns. A selector that takes no size keeps its own.
+    cv : int, splitter or list of splits, default=5
+        A count gives shuffled, stratified folds.
+    groups : array of shape (rows,), optional
+        Rows of one group stay in one fold.
+    task : {"auto", "classification", "regression"}, default="auto"
+        "auto" follows the kind of the estimators and of the scorer, and otherwise `y`. Regression
+        adds a third control, which guesses the mean.
+    scoring : str, callable or None, default="auto"
+        As in scikit-learn. "auto" is balanced accuracy for classes and R² for quantities.
+    categorical_features : list or mask, optional
+        The nominal columns. By default those of text, booleans or categories.
+    random_state : int, default=0
+        Seeds the folds, the random control, and whatever was left unseeded.
+    n_jobs : int, optional
+        Folds to run at once; -1 for as many as there are cores.
+    cache : bool, default=True
+        Keep the results of our and scikit-learn's estimators on disk, and let an interrupted run
+        go on where it stopped.
+    progress : bool, default=True
+        Show a bar.
+
+    Returns
+    -------
+    Comparison
+
+    Examples
+    --------
+    >>> from sklearn.feature_selection import f_classif
+    >>> from fsrepro import MRMR, compare, load_dataset
+    >>> X, y = load_dataset("wine")
+    >>> result = compare({"mRMR": MRMR(), "F": f_classif}, X, y, sizes=[2, 4], progress=False)
+    >>> bool(result.summary().vs_random["mRMR"] > 0)
+    True
     """
-    if not isinstance(random_state, Integral):
-        raise TypeError(f"random_state must be a whole number, not {random_state!r}.")
-    methods = default_selectors() if selectors is None else _named(selectors)
-    for name, method in methods.items():
-        if name in (RANDOM, ALL_COLUMNS):
-            raise ValueError(f"{name!r} is the name of a control: call your selector another.")
-        check_method(name, method)
-        if not (callable(method) or hasattr(method, "fit")):
-            raise TypeError(
-                f"{name!r} must be a selector or a score function, to fit in each fold."
-            )
-    if sizes is None:
-        sizes = [size for size in map(stated_size, methods.values()) if size] or None
-    elif not isinstance(sizes, str):
+    check_number(random_state, "random_state", 0, whole=True)
+    methods = {} if selectors is None else prepare_selectors(selectors, random_state)
+    models = {} if classifiers is None else _named(classifiers)
+    if not isinstance(sizes, str | None):
         sizes = list(sizes) if isinstance(sizes, Iterable) else [sizes]
-    methods = {
-        name: _typed(_seeded(method, random_state), categorical_features)
-        for name, method in methods.items()
-    } | {RANDOM: RandomSubset(random_state), ALL_COLUMNS: None}
-    models = (
-        {"forest": default_estimator(random_state=None)}
-        if classifiers is None
-        else _named(classifiers)
-    )
+    elif sizes is None:
+        sizes = [size for size in map(stated_size, methods.values()) if size] or None
 
     # Check every dataset before spending time on the first.
-    jobs = {}
+    jobs: dict[str, dict[str, Any]] = {}
     for name, (table, labels, units) in _datasets(X, y, groups, datasets).items():
         table = as_table_like(table)
         check_row_order(table, labels, "y")
-        Target.of(labels, len(table), CLASSES_ONLY)
-        jobs[name] = {"X": table, "y": labels, "sizes": _counts(sizes, table.shape[1])}
-        jobs[name]["cv"] = make_folds(cv, table, np.ravel(labels), units, random_state)
+        check_row_order(table, units, "groups")
+        target = read_target(labels, len(table), task, models.values(), scoring)
+        jobs[name] = {"X": table, "y": target, "sizes": _counts(sizes, table.shape[1])}
+        jobs[name]["cv"] = make_folds(cv, table, strata(target), units, random_state)
+    tasks = {job["y"].task: name for name, job in jobs.items()}
+    if len(tasks) > 1:
+        raise ValueError(
+            f"{tasks[REGRESSION]!r} has a numeric target and {tasks[CLASSIFICATION]!r} seems to "
+            "have classes. Compare them apart, or pass task= if they are of one kind."
+        )
+    [task] = tasks
+    if scoring == "auto":
+        scoring = "r2" if task == REGRESSION else "balanced_accuracy"
+    methods = methods or prepare_selectors(default_selectors(task), random_state)
+    methods = {name: _typed(method, categorical_features) for name, method in methods.items()}
+    methods |= {RANDOM: RandomSubset(random_state), ALL_COLUMNS: None}
+    if task == REGRESSION:
+        methods[GUESS] = NoColumns()
+    models = models or {"forest": default_estimator(task, None, scoring or "accuracy")}
 
     scores = {}
     for name, job in jobs.items():
-        scores[name] = rows = evaluate(
+        rows = evaluate(
             methods,
             **job,
             classifiers={label: _seeded(model, random_state) for label, model in models.items()},
@@ -120,9 +183,7 @@ def compare(
             progress=str(name) if progress else None,
             n_jobs=n_jobs,
         )
-        if (rows.error != "").all():
-            reason = rows.error[rows.selector == ALL_COLUMNS].iloc[0]
-            raise ValueError(f"Nothing could be scored on {name!r}, not even all columns. {reason}")
+        scores[name] = _scored_folds(rows, name)
     tidy = pd.concat(scores, names=["dataset"]).reset_index(level=0).reset_index(drop=True)
     widths = {name: job["X"].shape[1] for name, job in jobs.items()}
     result = Comparison(tidy, widths, scoring if isinstance(scoring, str) else "score")
@@ -130,9 +191,38 @@ def compare(
         warnings.warn(
             f"{failure.selector!r} failed on {failure.dataset!r} ({failure.error}). "
             "The result's `failures` lists every case.",
-            stacklevel=2,
+            stacklevel=3,
         )
     return result
+
+
+def prepare_selectors(selectors: Any, random_state: int) -> dict[str, Any]:
+    """Name and check a user's selectors, and return copies with every unset seed set."""
+    methods = _named(selectors)
+    for name, method in methods.items():
+        if name in CONTROLS:
+            raise ValueError(f"{name!r} is the name of a control: call your selector another.")
+        check_method(name, method)
+        if not (callable(method) or hasattr(method, "fit")):
+            raise TypeError(
+                f"{name!r} must be a selector or a score function, to fit in each fold."
+            )
+    return {name: _seeded(method, random_state) for name, method in methods.items()}
+
+
+def _scored_folds(rows: pd.DataFrame, name: str) -> pd.DataFrame:
+    """Drop the folds in which the score is undefined, as AUC is where one class is absent."""
+    if (rows.error != "")[rows.selector != GUESS].all():
+        reason = rows.error[rows.selector == ALL_COLUMNS].iloc[0]
+        raise ValueError(f"Nothing could be scored on {name!r}, not even all columns. {reason}")
+    scored = rows.score.notna().groupby(rows.fold).transform("any")
+    if not scored.any():
+        raise ValueError(f"The score is undefined in every fold of {name!r}. Use fewer folds.")
+    if not scored.all():
+        count = rows.fold[~scored].nunique()
+        message = f"The score is undefined in {count} fold(s) of {name!r}, which are left out."
+        warnings.warn(message, stacklevel=4)
+    return rows[scored]
 
 
 def _named(things: Any) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from fsrepro.evaluation.folds import make_folds
 from fsrepro.evaluation.forest import default_estimator
 from fsrepro.evaluation.methods import ALL_COLUMNS, CONTROLS, GUESS, RANDOM, NoColumns, RandomSubset
 from fsrepro.evaluation.preparation import Preparation
-from fsrepro.evaluation.ranks import RankTest, rank_rows, rank_test, stability
+from fsrepro.evaluation.ranks import RankTest, pairwise_tests, rank_rows, rank_test, stability
 
 __all__ = [
     "ALL_COLUMNS",
@@ -24,6 +24,7 @@ __all__ = [
     "evaluate",
     "make_folds",
     "one_run",
+    "pairwise_tests",
     "rank_rows",
     "rank_test",
     "stability",

@@ -90,7 +90,7 @@ def choose(
         method, y = _for_task(method, y, task)
     if isinstance(method, RandomSubset):
         order = np.random.default_rng([method.random_state, *fold.train]).permutation(m)
-    elif isinstance(method, SelectKBest) and None not in sizes:
+    elif type(method) is SelectKBest and None not in sizes:
         order = _order_by_score(method.score_func, fold, y)
     elif getattr(method, "nested", False) and None not in sizes:
         order = np.argsort(_fit(method, fold, y, max(filter(None, sizes))).ranking_, kind="stable")
@@ -113,7 +113,7 @@ def _size_options(selector: Any, size: int) -> dict[str, Any]:
         return {"max_features": size, "threshold": -np.inf}
     options = selector.get_params(deep=False)
     # In other selectors, k is as likely to count neighbours.
-    if isinstance(selector, SelectKBest):
+    if isinstance(selector, SelectKBest) and "k" in options:
         return {"k": size}
     return next(({name: size} for name in _SIZE_OPTIONS if name in options), {})
 

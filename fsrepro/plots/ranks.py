@@ -1,6 +1,7 @@
 """The critical-difference diagram (Demšar 2006)."""
 
 import matplotlib.pyplot as plt
+import numpy as np
 from matplotlib.axes import Axes
 
 from fsrepro.evaluation.ranks import RankTest
@@ -8,7 +9,21 @@ from fsrepro.plots.style import INK, literal, method_styles
 
 
 def plot_critical_difference(test: RankTest, ax: Axes | None = None, title: str = "") -> Axes:
-    """Draw the mean ranks, best on the left. A bar joins methods that the test cannot part."""
+    """Draw the mean ranks, best on the left, with a bar over methods that are not told apart.
+
+    Parameters
+    ----------
+    test : RankTest
+        From `rank_test`.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default in a new figure.
+    title : str, optional
+        By default there is none.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+    """
     # Imported here because it takes a second, which most notebooks need not spend.
     from scikit_posthocs import critical_difference_diagram
 
@@ -18,7 +33,7 @@ def plot_critical_difference(test: RankTest, ax: Axes | None = None, title: str 
     styles = method_styles(test.mean_ranks.index)
     ranks = test.mean_ranks.sort_values(kind="stable")
     # The library's own level is 0.05, and older releases take no other.
-    alike = (test.nemenyi >= test.alpha).astype(float)
+    alike = (test.pair_p_values >= test.alpha).astype(float)
     drawn = critical_difference_diagram(
         ranks.rename(literal),
         alike.rename(index=literal, columns=literal),
@@ -32,13 +47,17 @@ def plot_critical_difference(test: RankTest, ax: Axes | None = None, title: str 
     )
     for label in drawn["labels"]:
         label.set_color(INK)
-    ruler = [1, 1 + test.critical_difference]
+    over_folds = np.isnan(test.critical_difference)
+    ruler = [1, 1 if over_folds else 1 + test.critical_difference]
     ax.set(xticks=range(1, k + 1), xlim=(1 - 0.08 * k, max(k, ruler[1]) + 0.08 * k))
     ax.spines["top"].set(visible=True, bounds=(1, k))
     floor = ax.get_ylim()[0] - 0.9
-    ax.plot(ruler, [floor, floor], color=INK, marker="|", linewidth=1)
+    key = f"bars: no difference by the {test.test}-test over folds, with Holm's correction"
+    if not over_folds:
+        key = f"critical difference {test.critical_difference:.2f}"
+        ax.plot(ruler, [floor, floor], color=INK, marker="|", linewidth=1)
     ax.annotate(
-        f"critical difference {test.critical_difference:.2f} (α = {test.alpha:g})",
+        f"{key} (α = {test.alpha:g})",
         (1, floor),
         xytext=(0, -6),
         textcoords="offset points",

@@ -38,6 +38,7 @@ _METHODS = {
     "AllRelevant": ("#225555", "D"),
     "All columns": (INK, "_"),
     "Random": (GREY, "x"),
+    "Guess the mean": (GREY, "_"),
 }
 _ALIASES = {
     "All features": "All columns",

@@ -1,21 +1,24 @@
+import shutil
 import subprocess
 import sys
+import warnings
 
 import joblib
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_diabetes
 from sklearn.decomposition import PCA
 from sklearn.feature_selection import SelectKBest, VarianceThreshold, f_classif, mutual_info_classif
-from sklearn.linear_model import RidgeClassifier
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.metrics import f1_score, make_scorer
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import ExtraTreeClassifier
 
-from fsrepro import MRMR, SFSDFC, compare, load_dataset
+from fsrepro import JMI, MRMR, SFSDFC, compare, load_dataset
 from fsrepro.comparison import default_selectors
 from fsrepro.evaluation import StableKNN
 
@@ -48,7 +51,7 @@ def test_pure_noise_scores_at_chance():
     assert quick({"F": f_classif}, leaked, y, sizes=20).summary().score["F"] > 0.65
 
 
-def test_the_defaults_take_a_mixed_table_with_gaps_and_digit_labels():
+def test_the_defaults_take_a_mixed_table_with_missing_values_and_digit_labels():
     X, y = load_dataset("hepatitis")
     result = compare({"mrmr": MRMR(), "F": f_classif}, X, y.astype(str), cv=2, sizes=3)
     assert result.failures.empty
@@ -95,7 +98,7 @@ def test_one_failure_spoils_only_its_own_summary():
     ) | {"picky": True}
     assert result.table(size=0.5).index.tolist() == ["wine", "pima"]
     with pytest.warns(UserWarning, match="picky"):
-        assert "picky" not in result.rank_test().mean_ranks
+        assert "picky" not in result.rank_test(controls=True).mean_ranks
 
 
 def test_followers_of_a_failed_leader_do_not_pick_a_size_of_their_own():
@@ -156,3 +159,101 @@ def test_comparing_loads_neither_matplotlib_nor_jupyter():
         "import sys; from fsrepro import compare; print({'matplotlib', 'IPython'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_numeric_target_gets_r2_its_own_units_and_a_guess():
+    X, y = load_diabetes(return_X_y=True)
+    summary = compare(X=X, y=y, sizes=3, cv=3, progress=False).summary()
+    assert "FisherScore" not in summary.index
+    assert summary.score.notna().all()
+    assert summary.score["MRMR"] > 0.35
+    assert summary.score["Guess the mean"] == pytest.approx(0, abs=0.01)
+    assert summary.mae["Guess the mean"] == pytest.approx(np.abs(y - y.mean()).mean(), rel=0.01)
+
+
+def test_the_scorer_says_how_to_take_grades():
+    X, y = WINE[0], WINE[0].Proline.floordiv(300)
+    assert "mae" in quick({"M": MRMR()}, X, y, classifiers=None, scoring="r2", sizes=2).scores
+    assert "mae" not in quick({"M": MRMR()}, X, y, classifiers=None, sizes=2).scores
+    with pytest.raises(ValueError, match="'b' has a numeric target"):
+        compare(datasets={"a": (X, y), "b": (X, X.Ash)})
+
+
+@pytest.mark.parametrize("scoring", [None, "neg_log_loss", "roc_auc", "neg_brier_score"])
+@pytest.mark.parametrize("classifier", [None, LogisticRegression()])
+@pytest.mark.filterwarnings("ignore:Only one class", "ignore:The score is undefined in 2 fold")
+def test_a_class_smaller_than_the_fold_count(scoring, classifier):
+    y = np.arange(178) < 3
+    result = quick(
+        {"M": MRMR()}, WINE[0], y, classifiers=classifier, scoring=scoring, cv=5, sizes=2
+    )
+    assert np.isfinite(result.summary().score).all()
+
+
+def test_controls_stay_out_of_tests_unless_asked_for():
+    same = {name: MRMR() for name in "abc"}
+    result = quick(same, datasets=["wine", "pima", "glass", "seeds", "sonar", "wdbc"], sizes=2)
+    assert result.rank_test().p_value == result.rank_test().iman_davenport_p_value == 1
+    assert result.pairwise()[["ties", "p_holm"]].values.tolist() == [[6, 1]] * 3
+    assert result.rank_test(controls=True).p_value < 0.05
+
+
+def test_tests_never_mix_sizes_unannounced():
+    class Named(SelectKBest):
+        def __init__(self, n_features=12):
+            self.n_features, self.score_func = n_features, f_classif
+
+        k = property(lambda self: self.n_features)
+
+    class Deaf(Named):
+        k = 12
+
+    selectors = {"named": Named(), "deaf": Deaf(), "own": VarianceThreshold(), "F": f_classif}
+    result = quick({**selectors, "M": MRMR()}, sizes=[2, 4])
+    with pytest.warns(UserWarning, match=r"'deaf', 'own'.*left out"):
+        assert list(result.rank_test().mean_ranks.index) == ["named", "F", "M"]
+    assert len(result.pairwise(mixed_sizes=True)) == 10
+    with pytest.warns(UserWarning, match="left out"):
+        assert "own$^\\dagger$" in result.to_latex(kind="table")
+    with pytest.warns(UserWarning, match="mixes sizes"):
+        quick({"own": SFSDFC(), "F": f_classif}, sizes=2).pairwise()
+    with warnings.catch_warnings(action="error"):
+        assert len(quick({"own": SFSDFC(), "F": f_classif}, sizes="own").pairwise()) == 1
+
+
+def test_one_dataset_gets_the_corrected_t_test():
+    result = quick({"F": f_classif, "M": MRMR()}, sizes=2, cv=4)
+    gains = result.table().eval("F - M")
+    expected = gains.mean() / np.sqrt((1 / 4 + 1 / 3) * gains.var())
+    assert result.pairwise().statistic[0] == pytest.approx(expected)
+    assert result.rank_test().test == "corrected resampled t"
+
+
+def test_the_results_table_is_ready_to_print(tmp_path):
+    result = quick({"a&b": JMI(), "F": f_classif}, datasets=["wine", "heart_statlog"], sizes=2)
+    text = result.to_latex(tmp_path / "table.tex", kind="table", percent=True)
+    folds = 100 * result.table(dataset="wine")[["a&b", "F"]]
+    cells = {name: f"{s.mean():.1f} $\\pm$ {s.std():.1f}" for name, s in folds.items()}
+    cells[folds.mean().idxmax()] = f"\\textbf{{{cells[folds.mean().idxmax()]}}}"
+    assert " & ".join(["wine", *cells.values()]) in text
+    assert f"{result.rank_test().mean_ranks['F']:.2f}" in text.partition("Mean rank")[2]
+    if not shutil.which("pdflatex"):
+        pytest.skip("pdflatex is not installed")
+    result.to_latex(tmp_path / "summary.tex")
+    page = r"\documentclass{article}\begin{document}\input{table}\par\input{summary}\end{document}"
+    (tmp_path / "page.tex").write_text(page)
+    subprocess.run(["pdflatex", "-halt-on-error", "page"], cwd=tmp_path, check=True, timeout=60)
+
+
+def test_plots_take_axes_have_no_title_and_embed_no_type_3_font(tmp_path):
+    result = quick({"F": f_classif, "M": MRMR()}, sizes=[2, 3])
+    with plt.rc_context({"pdf.fonttype": 3}):
+        for plot in (result.plot_curves, result.plot_critical_difference):
+            for ax in (None, plt.subplots()[1]):
+                figure = plot(ax=ax)
+                assert ax is None or figure.axes == [ax]
+                assert not any(figure.axes[0].get_title(side) for side in ("left", "center"))
+                figure.savefig(tmp_path / "plot.pdf")
+                assert b"Type3" not in (tmp_path / "plot.pdf").read_bytes()
+            assert plot(title="Mine").axes[0].get_title("left") == "Mine"
+    plt.close("all")
