@@ -113,14 +113,13 @@ class TableSelector(SelectorMixin, BaseEstimator):
             return self._names[self.support_].to_numpy(dtype=object)
         return super().get_feature_names_out(input_features)
 
-    def _screen(self, X: Any, y: Any) -> ScreenedTable:
+    def _screen(self, X: Any, y: Any, groups: Any = None) -> ScreenedTable:
         """Begin a fit: check the options and the input, and note what `explain` will need."""
         self.__dict__.pop("support_", None)  # A failed refit must not leave the old choice.
         self._check_options()
         y = y if self.needs_labels else Target.absent()
-        data = ScreenedTable.of(
-            X, y, self.categorical_features, getattr(self, "task", CLASSES_ONLY)
-        )
+        task = getattr(self, "task", CLASSES_ONLY)
+        data = ScreenedTable.of(X, y, self.categorical_features, task, groups)
         self._check_columns(data.original, reset=True)
         if data.usable.n_columns == 0:
             reasons = "; ".join(sorted(set(data.set_aside.values())))
