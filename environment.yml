@@ -6,7 +6,6 @@ channels:
 dependencies:
   - python>=3.11
   - jupyterlab
-  - charset-normalizer>=3.3
   - click>=8.1
   - filelock>=3.16
   - ipykernel>=6.29
@@ -20,10 +19,10 @@ dependencies:
   - numpy>=2.0
   - pandas>=2.2.3
   - platformdirs>=4
-  - pooch>=1.8
   - pyarrow>=17
   - pytest
   - pytest-xdist
+  - requests>=2.31
   - scikit-learn>=1.8
   - scipy>=1.14
   - threadpoolctl>=3.5

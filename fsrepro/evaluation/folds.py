@@ -110,7 +110,9 @@ def sample_rows(rows: np.ndarray, labels: np.ndarray, most: int | None, seed: in
     """About `most` of the rows, the same share of each class that is not small."""
     if most is None or len(rows) <= most:
         return rows
-    shuffled = pd.Series(np.random.default_rng(seed).permutation(rows))
-    by_class = shuffled.groupby(labels[shuffled])
-    quota = np.maximum(by_class.transform("size") * most / len(rows), _ROWS_SPARED)
-    return np.sort(shuffled[by_class.cumcount() < quota])
+    shuffled = np.random.default_rng(seed).permutation(rows)
+    classes = labels[shuffled].astype(np.uint16)
+    sizes = np.bincount(classes)
+    places = np.arange(len(rows)) - np.repeat(sizes.cumsum() - sizes, sizes)  # Within the class.
+    quotas = np.repeat(np.maximum(sizes * most / len(rows), _ROWS_SPARED), sizes)
+    return np.sort(shuffled[np.argsort(classes, kind="stable")][places < quotas])

@@ -34,17 +34,20 @@ class Forest:
         y: np.ndarray,
         seed: int,
         n_trees: int = 50,
+        n_tried: int | None = None,
         tree_rows: int = 20_000,
         leaf_rows: int = 3,
     ) -> "Forest":
         """`y` holds class codes, or floats. Each tree sees about `tree_rows` rows at most."""
-        numeric, n_tried = y.dtype.kind == "f", isqrt(len(codes) - 1) + 1
+        numeric = y.dtype.kind == "f"
+        # A mean moves smoothly, so more tries at each node pay.
+        n_tried = n_tried or (isqrt(len(codes) - 1) + 1) * (1 + numeric)
         classes = np.zeros(len(y), dtype=np.intp) if numeric else y.astype(np.intp)
         rng = np.random.default_rng(seed)
         samples, sizes = _samples(classes, n_trees, tree_rows, rng)
         amounts, low, step = np.zeros(0, dtype=np.int64), 0.0, 1.0
-        if numeric:  # A mean moves smoothly, so more tries a node pay.
-            low, step, n_tried = float(y.min()), float(np.ptp(y)) / _UNIT or 1.0, 2 * n_tried
+        if numeric:
+            low, step = float(y.min()), float(np.ptp(y)) / _UNIT or 1.0
             amounts = np.round((y - low) / step).astype(np.int64)
         fitted = trees.grow(
             np.ascontiguousarray(codes), nominal, samples, classes, amounts,
@@ -76,9 +79,11 @@ def _samples(
     quotas = np.maximum(sizes * tree_rows // len(classes), max(2, tree_rows // (2 * len(sizes))))
     quotas = np.minimum(quotas, sizes)
     shuffled = rng.permutation(len(classes)).astype(np.uint32)
-    members = np.split(shuffled[np.argsort(classes[shuffled], kind="stable")], sizes.cumsum()[:-1])
-    dealt = [np.resize(rows, (n_trees, quota)) for rows, quota in zip(members, quotas, strict=True)]
-    return np.hstack(dealt), quotas
+    members = shuffled[np.argsort(classes[shuffled].astype(np.uint16), kind="stable")]
+    # Each tree takes the next rows of each class, round and round.
+    owner = np.repeat(np.arange(len(sizes)), quotas)
+    places = np.arange(len(owner)) + np.arange(n_trees)[:, None] * quotas[owner]
+    return members[(sizes.cumsum() - sizes)[owner] + places % sizes[owner]], quotas
 
 
 class _ForestEstimator(BaseEstimator):

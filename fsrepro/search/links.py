@@ -11,7 +11,7 @@ from fsrepro.tabular.table import Table
 from fsrepro.tabular.target import Target
 
 # How Bonferroni's correction is shared among a trend, a curve, any shape, and a pair.
-_WEIGHTS = {False: [0.55, 0.15, 0.1, 0.2], True: [1e-300, 1e-300, 0.8, 0.2]}
+_WEIGHTS = {False: [0.55, 0.15, 0.1, 0.2], True: [1e-9, 1e-9, 0.8, 0.2]}
 _MOST_CLASSES = 40  # Smaller classes than these count as one.
 _MOST_ADJUSTED_FOR = 20
 _CERTAIN = 1e-10  # Such a p-value needs no second test.
@@ -79,7 +79,7 @@ def find_links(
     for _ in range(2):
         order = np.argsort(links.p_values.astype(np.float32), kind="stable")
         found = order[links.q_values[order] <= 0.1][: min(_MOST_ADJUSTED_FOR, table.n_rows // 15)]
-        if set(found) == set(clear) or not len(unsure):
+        if set(found) == set(clear) or not (len(found) and len(unsure)):
             break
         clear = found.tolist()
         residuals = _Residuals(tests, links, clear, responses)

@@ -1,79 +1,46 @@
-"""Find out why a column is not needed, and say it in words."""
+"""Say in words why each column is not needed."""
+
+from collections.abc import Callable
 
 import numpy as np
-import pandas as pd
-from scipy.stats import chi2, false_discovery_control
 
-from fsrepro.measures.binning import bin_columns
 from fsrepro.measures.design import Association
-from fsrepro.measures.information import Information
-from fsrepro.measures.ties import first_best
+from fsrepro.search.links import Links
 from fsrepro.tabular.table import Table
 from fsrepro.threads import spans
 
 REDUNDANT = 0.8  # The association from which one column is said to repeat another.
-_COPY = 0.98
-_FALSE_DISCOVERIES = 0.02
-_MOST_PRODUCTS = 2e10  # Rows × columns², past which copies are left to the methods.
-NO_LINK = "no clear link with the class"
-ADDS_LITTLE = "linked to the class, but adds little to the kept columns"
-OVER_THE_CAP = "linked to the class, but the cap leaves no room"
+LINKED = 0.1  # The false discovery rate at which a column is said to be linked to the target.
+_OVERLAP = 0.3
 
 
 def reasons_to_drop(
-    usable: Table,
-    labels: np.ndarray,
-    aside: dict[int, str],
-    kept: np.ndarray,
-    names: pd.Index,
-    *,
-    capped: bool,
+    table: Table, links: Links, kept: np.ndarray, name_of: Callable[[int], str], *, capped: bool
 ) -> list[str]:
-    """A reason for each column that is not `kept`. `usable` and `aside` come from `screen`."""
-    positions = np.delete(np.arange(len(names)), list(aside))
-    why = np.full(len(names), NO_LINK, dtype=object)
-    why[positions[_linked(usable, labels)]] = OVER_THE_CAP if capped else ADDS_LITTLE
-    for column, (twin, strength) in _repeats(usable, kept[positions]).items():
-        name = names[positions[twin]]
-        shown = name if isinstance(name, str) else f"column {name}"
-        why[positions[column]] = f"repeats {shown} (association {strength:.2f})"
-    why[list(aside)] = list(aside.values())
-    return why.tolist()
+    """A reason for each usable column, from its own evidence. Those of `kept` ones are not used."""
+    reasons = links.describe(LINKED, name_of)
+    closest, strengths = _closest_kept(table, kept)
+    for column, linked in enumerate(links.q_values <= LINKED):
+        overlap = f"{name_of(closest[column])} (association {strengths[column]:.2f})"
+        if strengths[column] >= REDUNDANT:
+            reasons[column] = f"repeats {overlap}"
+        elif linked and capped:
+            reasons[column] += ", but the cap leaves no room"
+        elif linked:
+            reasons[column] += ", but adds little to the kept columns"
+            reasons[column] += f": it overlaps {overlap}" * bool(strengths[column] >= _OVERLAP)
+    return reasons
 
 
-def first_copies(table: Table) -> np.ndarray:
-    """For each column, the first one of its type that says the same: itself, if no other."""
-    m = table.n_columns
-    if table.n_rows * np.maximum(table.n_levels, 1).sum(dtype=float) ** 2 > _MOST_PRODUCTS:
-        return np.arange(m)
-    association, first = Association(table), np.empty(m, dtype=np.intp)
-    for span in spans(m, 200):
-        alike = association.squared(span, slice(0, span.stop)).round(9) >= _COPY**2
-        # A town fixes its region, and is still no copy of it.
-        alike &= table.n_levels[span, None] == table.n_levels[: span.stop]
-        first[span] = alike.argmax(axis=1)
-    return first
-
-
-def _linked(table: Table, labels: np.ndarray) -> np.ndarray:
-    """Which columns pass a G-test of independence from the class, in five bins."""
-    statistic = 2 * np.log(2) * table.n_rows * Information(table, labels, n_bins=5).relevance
-    freedom = np.maximum(bin_columns(table, 5, "quantile")[1].astype(int) - 1, 1) * labels.max()
-    # Among thousands of noise columns, dozens would pass a test of their own.
-    return false_discovery_control(chi2.sf(statistic, freedom)) < _FALSE_DISCOVERIES
-
-
-def _repeats(table: Table, kept: np.ndarray) -> dict[int, tuple[int, float]]:
-    """The kept column that each dropped one repeats, if any, and their association."""
+def _closest_kept(table: Table, kept: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each dropped column, the kept one that is most like it, and their association."""
     order, n_kept = np.argsort(~kept, kind="stable"), int(kept.sum())
-    if n_kept in (0, len(kept)):
-        return {}
-    association = Association(Table.of(table.values[:, order], table.nominal[order]))
-    found = {}
-    for span in spans(len(kept) - n_kept, 500):
-        dropped = slice(n_kept + span.start, n_kept + span.stop)
-        strengths = np.sqrt(association.squared(dropped, slice(0, n_kept))).round(9)
-        for column, row in zip(order[dropped], strengths, strict=True):
-            if row.max() >= REDUNDANT:
-                found[int(column)] = int(order[first_best(row)]), float(row.max())
-    return found
+    closest, strengths = np.zeros(len(kept), dtype=np.intp), np.zeros(len(kept))
+    if 0 < n_kept < len(kept):
+        association = Association(table.subset(slice(None), order))
+        for span in spans(len(kept) - n_kept, 500):
+            dropped = slice(n_kept + span.start, n_kept + span.stop)
+            block = np.sqrt(association.squared(dropped, slice(0, n_kept))).round(9)
+            closest[order[dropped]] = order[block.argmax(axis=1)]
+            strengths[order[dropped]] = block.max(axis=1)
+    return closest, strengths

@@ -1,77 +1,112 @@
-"""SelectorCV: let cross-validation choose the method and the number of columns."""
+"""SelectorCV: let cross-validation choose the columns, and how many."""
 
 from collections.abc import Mapping
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, clone
+from sklearn import get_config
+from sklearn.metrics import get_scorer
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
 
-from fsrepro.evaluation.engine import evaluate
-from fsrepro.evaluation.folds import Split, fair_folds, make_folds, sample_rows
-from fsrepro.evaluation.forest import default_estimator
-from fsrepro.evaluation.preparation import Preparation
+from fsrepro.evaluation.methods import check_method
 from fsrepro.evaluation.ranks import stability
-from fsrepro.measures.ties import TOLERANCE, first_best
-from fsrepro.search.reasons import first_copies, reasons_to_drop
-from fsrepro.selectors.base import TableSelector
-from fsrepro.selectors.mrmr import MRMR
-from fsrepro.selectors.relieff import ReliefF
-from fsrepro.selectors.rfs import RFS
+from fsrepro.evaluation.scoring import read_target
+from fsrepro.search.reasons import reasons_to_drop
+from fsrepro.search.search import Search
+from fsrepro.selectors.base import Ranker, TableSelector
+from fsrepro.tabular.frames import as_table_like, check_row_order
 from fsrepro.tabular.options import check_number, column_mask
 from fsrepro.tabular.table import Table
-
-FOR_FOREST = Preparation("rank", one_hot=True)
-_LARGEST_SIZE = 256  # Past this, sizes double, and a greedy method ranks by relevance alone.
-_NOISY_BELOW_ROWS = 2000  # Smaller tables are split twice over.
+from fsrepro.threads import one_native_thread
 
 
 class SelectorCV(TableSelector):
-    """Keep the fewest columns that score within one standard error of the best subset.
+    """Keep a small subset of the columns that predicts about as well as any.
 
-    Each candidate method ranks the columns inside every training fold, and a classifier scores
-    the best 1, 2, 3, ... of them on the fold's other rows. A score short of the best counts only if
-    the method's next size is within reach too. The winner then ranks the columns on all rows.
+    In each training fold a forest drops its weakest columns, step by step, and is scored on the
+    fold's other rows. The size with the best score, after a small charge for each column, wins.
+    The columns are then ranked on all rows, and any that does not earn its place is dropped.
 
     Parameters
     ----------
-    estimator : classifier, optional
-        The judge. It gets filled, scaled and one-hot columns. The default is 50 extra trees.
-    selectors : mapping of names to fsrepro rankers, optional
-        The candidates. The default is `MRMR` (little redundancy), `ReliefF` (interactions) and,
-        up to 200 columns, `RFS` (a joint linear fit).
+    estimator : classifier or regressor, optional
+        The model that scores the subsets. It gets filled, scaled and one-hot columns. The default
+        is a forest of extra trees.
+    selectors : mapping, optional
+        Names mapped to methods to try in place of the forest's elimination: any selector or score
+        function that `compare` takes.
     must_keep : names, positions or a mask, optional
         Columns that every subset holds. They count towards `max_features`.
     max_features : int, optional
         The most columns to keep.
+    task : {"auto", "classification", "regression"}, default="auto"
+        Whether the target holds classes or quantities.
     categorical_features : names, positions or a mask, optional
-        As in every selector.
+        The nominal columns. By default, those of text, booleans and categories.
     cv : int, splitter or list of splits, optional
-        The default is five stratified folds, drawn twice for a table of under 2000 rows.
-    scoring : str or callable
-        A scikit-learn scorer.
-    max_rows : int or None
-        About the most rows on each side of a fold; larger folds are sampled, sparing small
-        classes. The final ranking sees ten times as many. None uses every row.
-    random_state : int, RandomState or None
+        The default is five stratified folds that keep groups and copied rows together. They are
+        drawn twice for under 300 rows, and a long table needs only three.
+    scoring : str, callable or None, default="auto"
+        A scikit-learn scorer. "auto" is balanced accuracy, or R². The default forest's R² is that
+        of the target's normal scores, so that no skew or wild value decides the choice.
+    max_rows : int or None, default=4000
+        About the most training rows in a fold; larger folds are sampled, sparing small classes.
+        The final ranking sees ten times as many. None uses every row.
+    random_state : int, RandomState or None, default=0
+        Seeds the folds and the forest.
     n_jobs : int, optional
         Folds to work on at once. The result does not depend on it.
 
     Attributes
     ----------
-    method_, n_features_ : the winner's name, and the number of columns kept.
-    selector_ : the winner, fitted.
-    ranking_ : 1 for the best column.
-    cv_results_ : DataFrame of `selector`, `size`, mean `score` and its `standard_error`.
-        These scores chose the winner, so they flatter it. For a fair one, cross-validate a
-        pipeline that holds the `SelectorCV`.
-    threshold_ : the best score less its standard error.
-    frequency_ : the share of folds in which the winner kept each column.
-    stability_ : Nogueira's index of those subsets.
+    support_ : ndarray of shape (columns,)
+        The mask of kept columns.
+    n_features_ : int
+        How many are kept.
+    ranking_ : ndarray of shape (columns,)
+        1 for the best column. The kept columns are in order of `costs_`, where those are known.
+    costs_ : ndarray of shape (columns,)
+        The score lost by refitting without each kept column. NaN for other columns, and where it
+        cannot be measured: with over 24 kept columns, or under 25 rows for each.
+    q_values_ : ndarray of shape (columns,)
+        The evidence of a link with the target, as in `AllRelevant`.
+    trade_off_ : pandas.DataFrame
+        By `size`, from the smallest subset that is nearly as good to the one that scores best: the
+        `score`, its `standard_error`, the `columns`, and which is the `choice`.
+    cv_results_ : pandas.DataFrame
+        The mean `score` and `standard_error` of each `selector` and `size`. These scores chose the
+        winner, so they flatter it. For a fair one, cross-validate a pipeline that holds this.
+    threshold_ : float
+        The best score less its standard error.
+    frequency_ : ndarray of shape (columns,)
+        The share of the folds that kept each column, at this size.
+    stability_ : float
+        Nogueira's index of those subsets.
+    method_ : str
+        The name of the winning method.
+    selector_ : selector
+        Its ranking, as a fitted selector.
+    task_ : str
+        The task that was used.
+
+    References
+    ----------
+    I. Guyon, J. Weston, S. Barnhill and V. Vapnik. Gene selection for cancer classification using
+    support vector machines. Machine Learning 46, 2002.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from fsrepro import SelectorCV
+    >>> X = np.random.default_rng(0).normal(size=(500, 30))
+    >>> SelectorCV().fit(X, X[:, 4] * X[:, 9] > 0).get_support(indices=True).tolist()
+    [4, 9]
     """
+
+    __metadata_request__fit: ClassVar[dict[str, Any]] = {"groups": True}
 
     def __init__(
         self,
@@ -80,9 +115,10 @@ class SelectorCV(TableSelector):
         selectors: Mapping[str, Any] | None = None,
         must_keep: Any = None,
         max_features: int | None = None,
+        task: str = "auto",
         categorical_features: Any = None,
         cv: Any = None,
-        scoring: Any = "balanced_accuracy",
+        scoring: Any = "auto",
         max_rows: int | None = 4000,
         random_state: int | np.random.RandomState | None = 0,
         n_jobs: int | None = None,
@@ -91,6 +127,7 @@ class SelectorCV(TableSelector):
         self.selectors = selectors
         self.must_keep = must_keep
         self.max_features = max_features
+        self.task = task
         self.categorical_features = categorical_features
         self.cv = cv
         self.scoring = scoring
@@ -98,166 +135,156 @@ class SelectorCV(TableSelector):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
-        """Choose columns of `X` for the labels `y`. Rows of one group stay in one fold."""
-        data = self._screen(X, y)
-        X, labels, names = data.original, data.target.codes, data.names
-        usable, aside = data.usable, data.set_aside
-        forced = column_mask(self.must_keep, names, "must_keep")
-        # Lower tiers come first in every ranking: required, then usable, then useless.
-        tiers = np.where(forced, 0, 1 + np.isin(np.arange(len(names)), list(aside)))
+    def fit(self, X: Any, y: Any = None, groups: Any = None, **params: Any) -> Self:
+        """Choose the columns.
 
-        seed = self._seed()
-        families = np.arange(len(names))
-        positions = np.delete(families, list(aside))
-        families[positions] = positions[first_copies(usable)]
-        candidates = {
-            name: _Tiered(selector, tiers, families)
-            for name, selector in self._candidates(usable, seed).items()
-        }
-        own_judge = self.estimator is None
-        # A user's classifier or scorer may refer to labels by name.
-        plain_labels = own_judge and self.scoring in ("balanced_accuracy", "accuracy")
-        scores = evaluate(
-            candidates,
-            X,
-            labels if plain_labels else np.asarray(y),
-            classifiers={
-                "judge": default_estimator(random_state=seed) if own_judge else self.estimator
-            },
-            cv=self._folds(X, labels, groups, seed),
-            sizes=self._sizes(int(forced.sum()), int(np.sum(tiers < 2))),
-            preparation=FOR_FOREST if own_judge else Preparation("standard", one_hot=True),
-            categorical_features=self.categorical_features,
-            scoring=self.scoring,
-            cache=False,
-            n_jobs=self.n_jobs,
-        )
-        self._pick(scores)
+        Parameters
+        ----------
+        X : frame or array of shape (rows, columns)
+            Numbers, text, dates and missing values, as they are.
+        y : array of shape (rows,)
+            The target.
+        groups : array of shape (rows,), optional
+            Rows of one group stay in one fold.
+        **params
+            With metadata routing enabled, what the `estimator`'s fit and the scorer ask for.
 
-        rows = sample_rows(
-            np.arange(len(labels)), labels, self.max_rows and 10 * self.max_rows, seed
-        )
-        winner = candidates[self.method_].set_params(n_features_to_select=self.n_features_)
-        winner.fit(X.iloc[rows] if isinstance(X, pd.DataFrame) else X[rows], labels[rows])
-        self.selector_, self.ranking_ = winner.selector_, winner.ranking_
-        kept = self.ranking_ <= self.n_features_
-        capped = self.n_features_ == self.max_features
-        self._why = reasons_to_drop(usable, labels, aside, kept, names, capped=capped)
-        for j in np.flatnonzero(kept):
-            chosen = f"rank {self.ranking_[j]} by {self.method_}"
-            often = f"chosen in {self.frequency_[j]:.0%} of the folds"
-            self._why[j] = "required" if forced[j] else f"{chosen}; {often}"
-        self.support_ = kept
+        Returns
+        -------
+        self
+        """
+        self.__dict__.pop("support_", None)
+        X = as_table_like(X)
+        check_row_order(X, y, "y")
+        if min(X.shape[1] + 1, len(X)) > 1:  # A table too small is refused for that.
+            y = read_target(y, len(X), self.task, [self.estimator], self.scoring)
+        data = self._screen(X, y, groups)
+        required = column_mask(self.must_keep, data.names, "must_keep")
+        if (count := required.sum()) > (most := self.max_features or np.inf):
+            raise ValueError(f"must_keep holds {count} columns, but max_features is {most}.")
+        with one_native_thread():
+            search = Search(self, data, groups, required, self._seed(), self._routed(params))
+            self._record(search, required)
         return self
 
-    def explain(self) -> pd.DataFrame:
-        """A row per column: `type`, the winner's `score`, `rank`, `frequency`, `kept` and `why`."""
-        check_is_fitted(self)
-        return self.selector_.explain()[["type", "score"]].assign(
-            rank=self.ranking_, frequency=self.frequency_, kept=self.support_, why=self._why
+    def get_metadata_routing(self) -> MetadataRouter:
+        """Return where metadata goes: `groups` to the folds, the rest to the estimator and scorer.
+
+        Returns
+        -------
+        sklearn.utils.metadata_routing.MetadataRouter
+        """
+        scorer = None if self.scoring in ("auto", None) else get_scorer(self.scoring)
+        return (
+            MetadataRouter(owner=self)
+            .add_self_request(self)
+            .add(
+                estimator=self.estimator,
+                method_mapping=MethodMapping().add(caller="fit", callee="fit"),
+            )
+            .add(scorer=scorer, method_mapping=MethodMapping().add(caller="fit", callee="score"))
         )
 
-    def _reasons(self) -> list[str]:
-        return self._why
+    def _routed(self, params: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+        if not params:
+            return {}, {}
+        if not get_config()["enable_metadata_routing"]:
+            raise ValueError(
+                f"fit takes {', '.join(params)} only with "
+                "sklearn.set_config(enable_metadata_routing=True)."
+            )
+        routed = process_routing(self, "fit", **params)
+        return routed.estimator.fit, routed.scorer.score
+
+    def _check_options(self) -> None:
+        super()._check_options()
+        for name, least in ("max_features", 1), ("max_rows", 10):
+            if getattr(self, name) is not None:
+                check_number(getattr(self, name), name, least, whole=True)
+        if self.selectors is not None and not (
+            isinstance(self.selectors, Mapping) and self.selectors
+        ):
+            raise ValueError(f"selectors must map names to selectors, not {self.selectors!r}.")
+        for name, selector in (self.selectors or {}).items():
+            check_method(name, selector)
 
     def _seed(self) -> int:
         if isinstance(self.random_state, Integral):
             return int(self.random_state)
         return int(check_random_state(self.random_state).randint(2**31 - 1))
 
-    def _candidates(self, usable: Table, seed: int) -> dict[str, Any]:
-        given = self.selectors
-        if given is None:
-            given = {"MRMR": MRMR(), "ReliefF": ReliefF(n_queries=2000, random_state=seed)}
-            if usable.n_columns <= 200 and np.maximum(usable.n_levels, 1).sum() <= 500:
-                given["RFS"] = RFS()
-        if not (isinstance(given, Mapping) and given):
-            raise ValueError(f"selectors must map names to rankers, not {given!r}.")
-        for name, selector in given.items():
-            if not getattr(selector, "nested", False):
-                raise ValueError(f"selectors[{name!r}] is not one of fsrepro's rankers, like MRMR.")
-        types = {"categorical_features": self.categorical_features}
-        return {name: clone(selector).set_params(**types) for name, selector in given.items()}
-
-    def _sizes(self, n_forced: int, n_available: int) -> list[int]:
-        """Every size up to six past the required columns, then steps that grow."""
-        most = n_available
-        if self.max_features is not None:
-            check_number(self.max_features, "max_features", 1, whole=True)
-            if self.max_features < n_forced:
-                raise ValueError(
-                    f"must_keep holds {n_forced} columns, but max_features is {self.max_features}."
-                )
-            most = min(most, self.max_features)
-        free = most - n_forced
-        steps = np.geomspace(6, np.clip(free, 6, _LARGEST_SIZE), 7).round()
-        doubled = _LARGEST_SIZE * 2 ** np.arange(1, int(free // _LARGEST_SIZE).bit_length())
-        sizes = n_forced + np.array([*range(6), *steps, *doubled, free], dtype=int)
-        return np.unique(sizes.clip(1, most)).tolist()
-
-    def _folds(self, X: Any, labels: np.ndarray, groups: Any, seed: int) -> list[Split]:
-        if self.max_rows is not None:
-            check_number(self.max_rows, "max_rows", 10, whole=True)
-        if self.cv is None:
-            seeds = [seed, seed ^ 1][: 1 + (len(labels) < _NOISY_BELOW_ROWS)]
-            folds = [fold for each in seeds for fold in fair_folds(labels, groups, each)]
-        else:
-            folds = make_folds(self.cv, X, labels, groups, seed)
-        return [
-            (
-                sample_rows(train, labels, self.max_rows, seed),
-                sample_rows(test, labels, self.max_rows, seed),
-            )
-            for train, test in folds
-        ]
-
-    def _pick(self, scores: pd.DataFrame) -> None:
-        """Apply the one-standard-error rule. Of equal scores, the earlier candidate wins."""
-        by_subset = scores.groupby(["selector", "size"], sort=False)
-        results = by_subset["score"].agg(score="mean", standard_error="sem").reset_index()
-        if results["score"].isna().any():
-            raise ValueError(f"scoring={self.scoring!r} gave NaN in every fold.")
-        results = results.fillna({"standard_error": 0.0}).astype({"size": int})
-        best = results.iloc[first_best(results["score"].to_numpy())]
+    def _record(self, search: Search, required: np.ndarray) -> None:
+        """Run the search, and put what it finds in terms of all the user's columns."""
+        found = search.run()
+        useless = np.delete(np.arange(len(required)), self._usable)
+        held, rest = useless[required[useless]], useless[~required[useless]]
+        ranked = self._usable[found.order]
+        order = np.concatenate([ranked[: found.size], held, ranked[found.size :], rest])
+        self.ranking_, self.n_features_ = order.argsort() + 1, found.size + len(held)
+        self.method_, kept = found.method, self.ranking_ <= self.n_features_
+        self.cv_results_ = results = found.results.assign(size=found.results["size"] + len(held))
+        best = results.iloc[int(results["score"].round(10).argmax())]
         self.threshold_ = float(best["score"] - best["standard_error"])
-        passes = results["score"] >= self.threshold_ - TOLERANCE
-        # Among dozens of noisy scores some pass by luck, so the next size has to pass as well.
-        holds = passes & passes.groupby(results["selector"]).shift(-1, fill_value=True)
-        good = results[holds | (results["score"] >= best["score"] - TOLERANCE)]
-        smallest = good[good["size"] == good["size"].min()]
-        winner = smallest.iloc[first_best(smallest["score"].to_numpy())]
-        self.cv_results_, self.method_ = results, winner["selector"]
-        self.n_features_ = int(winner["size"])
-        subsets = by_subset.get_group((self.method_, self.n_features_))["columns"].tolist()
-        m = self.n_features_in_
-        self.frequency_ = np.bincount(np.concatenate(subsets), minlength=m) / len(subsets)
-        self.stability_ = stability(subsets, m)
+        self.trade_off_ = self._trade_off(results[results["selector"] == self.method_], order)
+        subsets = [[*self._usable[subset], *held] for subset in found.fold_subsets]
+        self.frequency_ = np.bincount(np.concatenate(subsets), minlength=len(kept)) / len(subsets)
+        self.stability_ = stability(subsets, len(kept))
+        self.costs_ = self._spread(found.costs, np.nan)
+        self.q_values_ = self._spread(search.links.q_values, 1.0)
+        self.selector_ = _Ranking(self.ranking_, self.n_features_).fit(search.data, None)
+        self._usable_scores = self.selector_.scores_[self._usable]
+        capped = self.n_features_ == self.max_features
+        self._why = reasons_to_drop(
+            search.data.usable, search.links, kept[self._usable], self._name, capped=capped
+        )
+        for column in found.order[: found.size]:
+            self._why[column] = self._why_kept(self._usable[column], search.in_points)
+        for column in np.flatnonzero(required[self._usable]):
+            self._why[column] = "required"
+        self._aside = self._aside | dict.fromkeys(held.tolist(), "required")
+        self.support_ = kept
+
+    def _why_kept(self, position: int, in_points: bool) -> str:
+        cost = self.costs_[position]
+        worth = f"dropping it costs {f'{100 * cost:z.1f} points' if in_points else f'{cost:.3g}'}"
+        if not cost > 0:
+            worth = f"rank {self.ranking_[position]} by {self.method_}"
+            worth += ", though the others can stand in for it" * bool(cost <= 0)
+        return f"{worth}; chosen in {self.frequency_[position]:.0%} of the folds"
+
+    def _trade_off(self, curve: pd.DataFrame, order: np.ndarray) -> pd.DataFrame:
+        curve = curve.set_index("size")[["score", "standard_error"]]
+        best = curve["score"].round(10).idxmax()
+        near = curve["score"] >= curve["score"][best] - curve["standard_error"][best]
+        ends = {
+            "smallest": min(near.idxmax(), self.n_features_),
+            "best": best,
+            "kept": self.n_features_,
+        }
+        curve = curve.loc[min(ends.values()) : max(ends.values())]
+        return curve.assign(
+            choice=[", ".join(word for word in ends if ends[word] == size) for size in curve.index],
+            columns=[self._names[order[:size]].tolist() for size in curve.index],
+        )
+
+    def _extra_columns(self) -> dict[str, np.ndarray]:
+        return {
+            "rank": self.ranking_,
+            "cost": self.costs_,
+            "frequency": self.frequency_,
+            "q_value": self.q_values_,
+        }
+
+    def _reasons(self) -> list[str]:
+        return self._why
 
 
-class _Tiered(BaseEstimator):
-    """A ranker whose order applies only within each tier, and that puts second copies last."""
+class _Ranking(Ranker):
+    """A ranking that is known already, as a selector."""
 
-    nested = True
-
-    def __init__(
-        self, selector: Any, tiers: np.ndarray, families: np.ndarray, n_features_to_select: int = 1
-    ) -> None:
-        self.selector = selector
-        self.tiers = tiers
-        self.families = families
+    def __init__(self, ranking: np.ndarray, n_features_to_select: int) -> None:
+        self.ranking = ranking
         self.n_features_to_select = n_features_to_select
 
-    def get_support(self) -> np.ndarray:
-        return self.ranking_ <= self.n_features_to_select
-
-    def __sklearn_tags__(self) -> Any:
-        return self.selector.__sklearn_tags__()
-
-    def fit(self, X: Any, y: np.ndarray) -> Self:
-        size = min(self.n_features_to_select, _LARGEST_SIZE)
-        self.selector_ = clone(self.selector).set_params(n_features_to_select=size).fit(X, y)
-        order = np.lexsort((self.selector_.ranking_, self.tiers))
-        is_copy = pd.Index(self.families[order]).duplicated()
-        self.ranking_ = order[np.lexsort((is_copy, self.tiers[order]))].argsort() + 1
-        return self
+    def _score(self, table: Table, labels: np.ndarray) -> np.ndarray:
+        return 1 - (self.ranking[self._usable] - 1) / len(self.ranking)

@@ -119,7 +119,11 @@ class TableSelector(SelectorMixin, BaseEstimator):
         self._check_options()
         y = y if self.needs_labels else Target.absent()
         task = getattr(self, "task", CLASSES_ONLY)
-        data = ScreenedTable.of(X, y, self.categorical_features, task, groups)
+        data = (
+            X
+            if isinstance(X, ScreenedTable)
+            else ScreenedTable.of(X, y, self.categorical_features, task, groups)
+        )
         self._check_columns(data.original, reset=True)
         if data.usable.n_columns == 0:
             reasons = "; ".join(sorted(set(data.set_aside.values())))

@@ -1,0 +1,54 @@
+"""How many columns are worth keeping, and whether each of them earns its place."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from fsrepro.measures.ties import first_best
+
+_MOST_COSTED = 24  # In a longer list, no one column's cost stands out from the noise.
+_ROWS_TO_COST = 25  # For each column. With fewer, the costs are mostly luck.
+
+
+def charge(size: np.ndarray | int) -> np.ndarray:
+    """The score that a subset must gain to be worth its size.
+
+    Each of the first columns costs 0.05 points. In a long list, each doubling costs 0.8.
+    """
+    return 0.008 * np.log2(np.add(size, 24))
+
+
+def choose_size(sizes: np.ndarray, scores: np.ndarray, n_rows: int) -> int:
+    """The size with the best score after its charge, steadied against noise.
+
+    Sizes that differ by a few of the `n_rows` tested cannot be told apart. The choice is
+    their weighted middle, since the very best jumps about from one sample to the next.
+    """
+    if len(sizes) == 1:
+        return int(sizes[0])
+    net, logs = scores - charge(sizes), np.log2(sizes)
+    weights = np.exp((net - net.max()) * n_rows / 3) * np.abs(np.gradient(logs))
+    return int(sizes[first_best(-np.abs(logs - np.sum(weights * logs) / weights.sum()))])
+
+
+def can_cost(size: int, n_rows: int) -> bool:
+    """Whether what one column adds to such a subset can be measured."""
+    return 0 < size <= min(_MOST_COSTED, n_rows / _ROWS_TO_COST)
+
+
+def prune(
+    score: Callable[[tuple[int, ...]], float], columns: np.ndarray, doubtful: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Drop the `doubtful` columns that do not pay their charge. Also returns what the rest cost.
+
+    Sound columns stay even if the forest can do without them, since other models miss them.
+    """
+
+    def cost(column: int) -> float:
+        return score(tuple(kept)) - score(tuple(kept[kept != column]))
+
+    kept = columns
+    for column in sorted(columns[doubtful], key=cost):
+        if len(kept) > 1 and cost(column) <= charge(len(kept)) - charge(len(kept) - 1):
+            kept = kept[kept != column]
+    return kept, np.array([cost(column) for column in kept])
