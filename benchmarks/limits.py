@@ -17,7 +17,7 @@ import pandas as pd
 from sklearn.base import clone
 
 import fsrepro as fs
-from benchmarks.record import record_table
+from benchmarks.record import record_rows
 from benchmarks.workloads import mixed, synthetic
 
 SELECTORS = {
@@ -29,7 +29,11 @@ SELECTORS = {
     "FRMRRP (GA)": fs.FRMRRP(solver="ga"),
     "MRMR": fs.MRMR(),
     "MIFS": fs.MIFS(),
+    "JMI": fs.JMI(),
+    "CMIM": fs.CMIM(),
+    "DISR": fs.DISR(),
     "CFS": fs.CFS(),
+    "FCBF": fs.FCBF(),
     "ReliefF": fs.ReliefF(),
     "RFS": fs.RFS(),
     "FuzzyRoughEntropy": fs.FuzzyRoughEntropy(n_features_to_select=20),
@@ -97,7 +101,7 @@ def cost(selector: Any) -> str:
 @click.command()
 @click.argument("names", nargs=-1, type=click.Choice(list(SELECTORS)))
 def main(names: tuple[str, ...]) -> None:
-    """Measure the selectors in NAMES. A run of them all rewrites docs/performance.md."""
+    """Measure the selectors in NAMES. Their rows in docs/performance.md are rewritten."""
     global _table
     chosen = {name: SELECTORS[name] for name in names or SELECTORS}
     starts = pd.DataFrame({name: start_up(selector) for name, selector in chosen.items()}).T
@@ -108,9 +112,8 @@ def main(names: tuple[str, ...]) -> None:
         for name, selector in chosen.items():
             costs.loc[name, shape] = "not run" if (name, n_rows) in TOO_SLOW else cost(selector)
             click.echo(f"{name:18}{shape:16}{costs.loc[name, shape]}")
-    if not names:
-        record_table("start-up", starts.map("{:.2f}".format).rename_axis("Selector").reset_index())
-        record_table("scale", costs.rename_axis("Selector").reset_index())
+    record_rows("start-up", starts.map("{:.2f}".format).rename_axis("Selector"), SELECTORS)
+    record_rows("scale", costs.rename_axis("Selector"), SELECTORS)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -54,11 +55,11 @@ def binned(X: Any) -> np.ndarray:
     return np.ascontiguousarray(bin_columns(encode_table(X), 10, "quantile")[0].T).clip(0, 9)
 
 
-def praznik(X: np.ndarray, y: np.ndarray) -> SelfTimed:
+def praznik(method: str, X: np.ndarray, y: np.ndarray) -> SelfTimed:
     with tempfile.NamedTemporaryFile() as codes:
         np.vstack([X.T, y]).astype(np.uint8).tofile(codes.name)
         script = Path(__file__).with_name("praznik.R")
-        command = ["Rscript", str(script), codes.name, str(len(X)), str(SIZE)]
+        command = ["Rscript", str(script), method, codes.name, str(len(X)), str(SIZE)]
         seconds, *chosen = subprocess.check_output(command, text=True).split()
     return SelfTimed(float(seconds), list(map(int, chosen)))
 
@@ -93,6 +94,12 @@ def skfeature_rfs(X: Any, y: np.ndarray) -> float:
     W = rfs(X, y, mode="raw")
     residuals = X @ W - (2 * naive.indicators(y) - 1)
     return np.linalg.norm(residuals, axis=1).sum() + np.linalg.norm(W, axis=1).sum()
+
+
+def skfeature_fcbf(X: np.ndarray, y: np.ndarray) -> Any:
+    from skfeature.function.information_theoretical_based.FCBF import fcbf
+
+    return fcbf(X, y, mode="index")
 
 
 def skfeature_laplacian(X: Any, y: np.ndarray) -> Any:
@@ -153,34 +160,49 @@ def same_start(ours: list[int], theirs: list[int]) -> bool:
     return ours[: len(theirs)] == theirs  # praznik stops once no column scores above 0.
 
 
+def same_picks(ours: list[int], theirs: list[int]) -> bool:
+    return {*ours[: len(theirs)]} == {*theirs}  # CMIM has exact ties, which praznik orders anyhow.
+
+
+def against_praznik(name: str, theirs: str = "") -> Race:
+    ours = picks(getattr(fsrepro, name)(n_features_to_select=SIZE, n_bins=10))
+    agree = None if theirs else same_picks if name == "CMIM" else same_start
+    return Race(name, "praznik", 2, ours, partial(praznik, theirs or name), agree, binned, ())
+
+
+# Where answers are compared, ours has the textbook's settings, as the peer does.
+LITERAL: dict[str, Any] = {"clip_outliers": False}
 MRMR, MIFS = (method(n_features_to_select=SIZE) for method in (fsrepro.MRMR, fsrepro.MIFS))
 RACES = [
-    Race("MRMR", "praznik", 2, picks(MRMR), praznik, same_start, binned, differs_on=()),
+    against_praznik("MRMR"),
     Race("MRMR", "mrmrs", 2, picks(MRMR), mrmrs),
-    Race("MIFS", "praznik", 2, picks(MIFS), praznik, prepare=binned),
+    against_praznik("MIFS", theirs="MRMR"),
     Race("MIFS", "mrmrs", 2, picks(MIFS), mrmrs),
+    *map(against_praznik, ["JMI", "CMIM", "DISR"]),
+    Race("FCBF", "skfeature", 2, picks(fsrepro.FCBF(n_bins=10)), skfeature_fcbf, prepare=binned),
     Race(
-        "ReliefF", "fast-select", 2, fitted(fsrepro.ReliefF(), "scores_"), fast_relieff,
+        "ReliefF", "fast-select", 2, fitted(fsrepro.ReliefF(**LITERAL), "scores_"), fast_relieff,
         lambda ours, theirs: np.allclose(ours, theirs, atol=1e-5, rtol=0),
         differs_on=("mixed", "Optdigits"),  # Whole-number pixels tie for nearest neighbour.
     ),
     Race(
-        "CFS", "fast-select", 10, fitted(fsrepro.CFS(binning="uniform"), "merit_"), fast_cfs,
-        lambda ours, theirs: abs(ours / theirs - 1) < 0.01,
+        "CFS", "fast-select", 10, fitted(fsrepro.CFS(n_bins=10, binning="uniform"), "merit_"),
+        fast_cfs, lambda ours, theirs: abs(ours / theirs - 1) < 0.01,
     ),
     Race(
-        "RFS", "skfeature", 100, fitted(fsrepro.RFS(), "objective_"), skfeature_rfs,
+        "RFS", "skfeature", 100, fitted(fsrepro.RFS(**LITERAL), "objective_"), skfeature_rfs,
         lambda ours, theirs: abs(ours / theirs - 1) < 1e-3,
     ),
     Race("LaplacianScore", "skfeature", 2, picks(fsrepro.LaplacianScore()), skfeature_laplacian),
     Race(
-        "FisherScore", "f_classif", 2, fitted(fsrepro.FisherScore(), "scores_"), anova, np.allclose
+        "FisherScore", "f_classif", 2, fitted(fsrepro.FisherScore(**LITERAL), "scores_"), anova,
+        np.allclose,
     ),
     Race(
         "SFSDFC", "mutual_info_classif", 20, fitted(fsrepro.SFSDFC(), "support_"),
         lambda X, y: mutual_info_classif(as_numbers(X), y, random_state=0),
     ),
-    Race("FSCSH (SOM)", "numbasom", 30, picks(fsrepro.FSCSH(solver="som")), numbasom_per_column),
+    Race("FSCSH (SOM)", "numbasom", 15, picks(fsrepro.FSCSH(solver="som")), numbasom_per_column),
     Race("FSCSH", "numbasom", 1000, picks(fsrepro.FSCSH()), numbasom_per_column),
     Race(
         "FRMRRP (GA)", "genoxide", 2, fitted(fsrepro.FRMRRP(solver="ga"), "fitness_"), genoxide,

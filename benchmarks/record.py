@@ -1,25 +1,45 @@
-"""Write a full run's results into docs/performance.md."""
+"""Write results into docs/performance.md. Rows that were not run stay as they are."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from llvmlite.binding import get_host_cpu_name
 from matplotlib.lines import Line2D
 
-from tools.marked import markdown_table, replace_marked
+from tools.marked import markdown_table, read_marked, replace_marked
 
 DOCS = Path(__file__).parents[1] / "docs"
+CPU = get_host_cpu_name()
 _MET, _MISSED, _QUICK = "#0072B2", "#D55E00", "#9A9A9A"
 
 
-def record_table(name: str, table: pd.DataFrame) -> None:
-    replace_marked(DOCS / "performance.md", name, markdown_table(table))
+def record_table(name: str, table: pd.DataFrame, page: str = "performance.md") -> None:
+    replace_marked(DOCS / page, name, markdown_table(table))
 
 
-def record_speed(results: pd.DataFrame, quick: float) -> None:
-    """`quick` is the peer's time below which the target is a margin, not a ratio."""
+def record_rows(name: str, table: pd.DataFrame, order: Iterable[str]) -> None:
+    """Put the rows of `table` among those on the page, each with the processor that it ran on."""
+    table = table.assign(CPU=CPU)
+    lines = read_marked(DOCS / "performance.md", name).splitlines()[2:]
+    known = {label: cells for label, *cells in (line.strip("| ").split(" | ") for line in lines)}
+    known |= {label: list(cells) for label, cells in table.iterrows()}
+    rows = [[label, *known[label]] for label in order if label in known]
+    record_table(name, pd.DataFrame(rows, columns=[table.index.name, *table.columns]))
+
+
+def record_speed(results: pd.DataFrame, order: list[tuple[str, ...]], quick: float) -> None:
+    """Put `results` among those stored, in the `order` of (selector, peer, table).
+
+    `quick` is the peer's time below which the target is a margin, not a ratio.
+    """
+    keys = ["selector", "peer", "table"]
+    results = pd.concat([pd.read_csv(DOCS / "performance.csv"), results.assign(cpu=CPU)])
+    results = pd.DataFrame(order, columns=keys).merge(results.drop_duplicates(keys, keep="last"))
+    results = results.assign(failure=results.failure.fillna(""))
     results.to_csv(DOCS / "performance.csv", index=False, float_format="%.4g")
     results = results.assign(
         race=results.selector + " vs " + results.peer,
@@ -27,8 +47,10 @@ def record_speed(results: pd.DataFrame, quick: float) -> None:
         missed=results.met.eq(False),
     )
     cells = results.assign(cell=[_cell(row) for row in results.itertuples()])
-    table = cells.pivot_table("cell", ["race", "target"], "table", aggfunc="first", sort=False)
-    table = table.reset_index().rename(columns={"race": "Race", "target": "Target"})
+    table = cells.pivot_table(
+        "cell", ["race", "target", "cpu"], "table", aggfunc="first", sort=False
+    )
+    table = table.reset_index().rename(columns={"race": "Race", "target": "Target", "cpu": "CPU"})
     record_table("races", table.assign(Target=table.Target.map("{:g}×".format)))
     _plot(results.dropna(subset="ratio"))
 
@@ -42,7 +64,7 @@ def _cell(row: Any) -> str:
 
 
 def _plot(results: pd.DataFrame) -> None:
-    figure, axes = plt.subplots(figsize=(8.5, 6.4), layout="constrained")
+    figure, axes = plt.subplots(figsize=(8.5, 7.6), layout="constrained")
     races = list(results.groupby("race", sort=False))
     for place, (_, race) in enumerate(races):
         axes.axhline(place, color="0.93", zorder=0)

@@ -50,7 +50,7 @@ def run(race: Race, workload: str) -> dict[str, Any]:
 @click.argument("selectors", nargs=-1, type=click.Choice(sorted({race.name for race in RACES})))
 @click.option("--table", "tables", multiple=True, type=click.Choice(list(WORKLOADS)))
 def main(selectors: tuple[str, ...], tables: tuple[str, ...]) -> None:
-    """Run the races of SELECTORS. A run of everything rewrites docs/performance.md."""
+    """Run the races of SELECTORS. Without --table, docs/performance.md gets the results."""
     rows = []
     for race in RACES:
         for workload in (tables or WORKLOADS) if race.name in (selectors or [race.name]) else []:
@@ -60,8 +60,9 @@ def main(selectors: tuple[str, ...], tables: tuple[str, ...]) -> None:
                 f"{row['peer_seconds']:10.4f} s{row['ratio']:9.1f}x  met: {row['met']!s:6}"
                 f"agree: {row['agree']!s:6}{row['failure']}"
             )
-    if not selectors and not tables:
-        record_speed(pd.DataFrame(rows), QUICK)
+    if not tables:
+        order = [(race.name, race.rival, workload) for race in RACES for workload in WORKLOADS]
+        record_speed(pd.DataFrame(rows), order, QUICK)
     if any(row["agree"] is False for row in rows):
         raise click.ClickException("Some answers differ from the peer's.")
 

@@ -21,6 +21,11 @@ def bin_columns(
     n_levels = table.n_levels.copy()
     uniform, keep = binning == "uniform", int(max(keep, n_bins))
 
+    few = (table.low == np.floor(table.low)) & (table.high < table.low + min(keep, 32))
+    coded = (table.nominal | (few & ~table.has_missing)).all()
+    if coded and _copy_codes(table.values, table.low, n_levels, codes):
+        return codes, n_levels
+
     def bin_block(span: slice) -> None:
         columns = table.columns(span)
         facts = (table.low[span], table.high[span], table.has_missing[span], n_levels[span])
@@ -37,6 +42,34 @@ def bin_columns(
 
     thread_each(bin_block, table.column_spans(), n_jobs)
     return codes, n_levels
+
+
+@kernel
+def _copy_codes(
+    values: np.ndarray, low: np.ndarray, n_levels: np.ndarray, codes: np.ndarray
+) -> bool:
+    """Code columns of a few whole numbers, which need no sort. False if one holds a fraction."""
+    seen = np.zeros(len(codes), np.int64)  # A bit for each value that occurs.
+    for start in range(0, len(values), 32):  # Each run of rows stays in cache for all columns.
+        for j in range(len(codes)):
+            lowest, fraction, bits = low[j], False, 0
+            for i in range(np.uint64(start), np.uint64(min(start + 32, len(values)))):
+                step = values[i, j] - lowest
+                code = np.int32(step)
+                fraction |= code != step
+                codes[j, i], bits = code, bits | 1 << (code & 31)
+            if fraction:
+                return False
+            seen[j] |= bits
+    places = np.empty(32, np.uint8)
+    for j in range(len(codes)):
+        if n_levels[j] == 0:  # Numeric: close up the values that never occur.
+            for code in range(32):
+                places[code] = n_levels[j]
+                n_levels[j] += seen[j] >> code & 1
+            for i in range(len(values) if seen[j] >> n_levels[j] else 0):
+                codes[j, i] = places[codes[j, i]]
+    return True
 
 
 @kernel

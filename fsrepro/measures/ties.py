@@ -16,7 +16,8 @@ def best_first(scores: np.ndarray) -> np.ndarray:
     tied = falling[1:] >= falling[:-1] - _slack(falling[:-1])
     if not tied.any():
         return order
-    return order[np.lexsort((order, np.cumsum(np.append(False, ~tied))))]
+    starts = np.cumsum(np.append(False, ~tied)) * len(order)  # Lifts each tie above the last.
+    return np.sort(starts + order) - starts
 
 
 def first_best(scores: np.ndarray) -> int:

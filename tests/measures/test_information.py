@@ -60,3 +60,13 @@ def test_the_correction_is_the_mean_information_of_unrelated_columns(n_rows, lev
     mean = np.mean([naive.information(*pair) for pair in pairs])
     left = counting.beyond_chance(10.0, (levels - 1) ** 2 / n_rows, np.inf)
     assert 10 - left == pytest.approx(mean, rel=0.1)
+
+
+@pytest.mark.parametrize("binning", ["quantile", "uniform"])
+def test_a_few_whole_numbers_get_the_codes_that_sorting_gives(binning):
+    X = np.random.default_rng(0).choice([-3, -2, 0, 1, 5], size=(700, 20)).astype(float)
+    X[:, 3] = X[:, 3] > 0
+    for late_fraction in (0, 0.5):
+        X[-1, -1] = late_fraction
+        quick, slow = (bin_columns(encode_table(t), 10, binning) for t in (X, X * 100.1))
+        np.testing.assert_equal(quick, slow)
