@@ -1,7 +1,11 @@
 """The `fsrepro` command."""
 
+import io
+import sys
+
 import click
 
+from fsrepro.cli.apply import apply_command
 from fsrepro.cli.data import data_command
 from fsrepro.cli.reproduce import list_command, reproduce_command
 from fsrepro.cli.select import select_command
@@ -11,9 +15,12 @@ from fsrepro.cli.select import select_command
 @click.version_option(package_name="fsrepro")
 def main() -> None:
     """Reproduce three feature-selection papers, or choose columns from your own table."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe's encoding may lack a column's letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 main.add_command(list_command)
 main.add_command(reproduce_command)
 main.add_command(select_command)
+main.add_command(apply_command)
 main.add_command(data_command)

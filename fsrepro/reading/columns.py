@@ -177,7 +177,7 @@ class TextColumn:
                 f"If these are codes, set `nominal={[self.name]!r}`."
             )
         if self.unit:
-            context.facts.append(f"Column {self.name!r} is read as numbers, without {self.unit!r}.")
+            context.units[self.name] = self.unit
         return self.spread(narrowed(values))
 
     def mark_is_open(self) -> bool:

@@ -46,6 +46,7 @@ class Context:
     warnings: list[str] = field(default_factory=list)
     marks: set[str] = field(default_factory=set)  # the decimal marks that columns have proved
     day_orders: set[bool] = field(default_factory=set)  # likewise, whether the day comes first
+    units: dict[str, str] = field(default_factory=dict)  # those taken off, by column
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):

@@ -93,13 +93,13 @@ def _delimited_rows(text: str, context: Context) -> Iterator[Row]:
     start = context.skip_rows
     if hint := re.match(r"sep=(.)\n", text):  # Excel's own convention
         context.sep, start = context.sep or hint[1], max(start, 1)
-    context.sep = context.sep or _sniff_separator(_lines(text, start))
+    context.sep = context.sep or _sniff_separator(_lines(text, start), context.earlier.get("sep"))
     check_cells(text.count(context.sep) - text.count(context.sep * 2) * (context.sep == " "))
     context.facts.append(f"Text, separated by {_SEPARATORS.get(context.sep, repr(context.sep))}.")
     return _split(_lines(text, start), start, context.sep, context)
 
 
-def _sniff_separator(lines: Iterator[str]) -> str:
+def _sniff_separator(lines: Iterator[str], earlier: str | None) -> str:
     from clevercsv import Detector
 
     top = "".join(line[: 10**6] for line in islice(filter(str.strip, lines), _SAMPLE_LINES))
@@ -108,6 +108,9 @@ def _sniff_separator(lines: Iterator[str]) -> str:
         # Without quotes or escapes to choose among, the detector has only the separator to find.
         line = re.sub(" +", " ", re.sub(r"""["'~\\]""", "", line[:_SAMPLE_WIDTH].strip(" ")))
         sample += (line + "\n") * (len(sample) < _SAMPLE_CHARACTERS)
+    present = set(sample.partition("\n")[0]) & {*",;\t|"}
+    if earlier and (earlier in present or not present):
+        return earlier
     dialect = Detector().detect(sample, delimiters=_SEPARATORS)
     return (dialect and dialect.delimiter) or max(",;\t|", key=sample.count)
 

@@ -107,10 +107,15 @@ def read_table(
         left_out = {name: place for place, name in enumerate(names) if name not in table}
     if context.marks == {","}:
         context.facts.append("Numbers have decimal commas.")
+    for unit in dict.fromkeys(context.units.values()):
+        having = quoted(name for name in context.units if context.units[name] == unit)
+        context.facts.append(f"Column {having} is read as numbers, without {unit!r}.")
     for message in context.warnings:
         warnings.warn(message, ReadWarning, stacklevel=2)
     settled = {
         "header": context.header,
+        "sep": context.sep,
+        "units": context.units,
         "decimal": min(context.marks) if len(context.marks) == 1 else None,
         "dayfirst": min(context.day_orders) if len(context.day_orders) == 1 else None,
     }

@@ -1,4 +1,9 @@
 """The steps behind `fsrepro select` and notebooks/your_data.ipynb."""
 
-PAGE, NOTEBOOK, COLUMNS = "report.html", "report.ipynb", "columns.csv"
+FILES = PAGE, NOTEBOOK, COLUMNS, SELECTION = (
+    "report.html",
+    "report.ipynb",
+    "columns.csv",
+    "selection.json",
+)
 MARK = '<meta name="generator" content="fsrepro select">'

@@ -1,28 +1,32 @@
-"""Find the columns that would win for the wrong reason: identifiers, and leaks of the target."""
+"""Find the columns that would win for the wrong reason: identifiers, and leaks of the target.
+
+Only the target in disguise is set aside. A column that is merely too good may be real, so it is
+flagged and takes part.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import recall_score
+from scipy.stats import rankdata
 from sklearn.tree import DecisionTreeClassifier
 
-from fsrepro.evaluation.folds import fair_folds, sample_rows
+from fsrepro.evaluation.folds import sample_rows
 from fsrepro.measures.information import Information
 from fsrepro.measures.ties import best_first
 from fsrepro.tabular.identifiers import find_identifiers
 from fsrepro.tabular.screening import ScreenedTable
-from fsrepro.tabular.table import Table
 
-LEAK = 0.98  # The balanced accuracy from which one column is too good to be true.
-_SUSPECT = 0.9
+IDENTIFIER, LEAK = "identifier", "leak"
 SMALLEST_CLASS = 5  # Smaller classes can be predicted perfectly, or not at all, by luck.
-_SHORTLIST = 50
+_TOO_GOOD, _STRONG = 0.98, 0.9
+_FEWEST_ROWS, _MOST_ROWS, _SHORTLIST = 20, 5000, 20
+_BEYOND_CHANCE = 9.0  # In nats, for one column: about one in ten thousand.
 
 
 @dataclass(frozen=True)
 class Flag:
-    """A doubt about a column. Unless `set_aside`, the column still takes part."""
+    """A warning about a column. Unless `set_aside`, the column still takes part."""
 
     column: str
     kind: str
@@ -30,62 +34,154 @@ class Flag:
     set_aside: bool
 
 
-def audit(X: pd.DataFrame, labels: np.ndarray) -> list[Flag]:
-    """Return at most one flag per column. `labels` are codes 0, 1, ..."""
-    data = ScreenedTable.of(X, labels, task="classification")
-    usable, names = data.usable, X.columns[data.positions]
-    flags = {
-        X.columns[j]: Flag(X.columns[j], "identifier", f"it has {evidence}", set_aside=True)
-        for j, evidence in find_identifiers(data.table, X, likely=True).items()
-    }
-    judged = ~names.isin(flags)
-    if judged.any() and np.sum(np.bincount(labels) >= SMALLEST_CLASS) >= 2:
-        alone = _scores_alone(usable.take(judged), names[judged], labels)
-        leaks = _gap_leaks(X[names[judged]], labels) | {
-            name: f"alone, it predicts the target with {score:.0%} balanced accuracy"
-            for name, score in alone[alone >= LEAK].items()
-        }
-        # Where most columns give the class away, the classes are simply far apart.
-        few = len(leaks) <= judged.sum() / 2
-        flags |= {name: Flag(name, "leak", text, set_aside=few) for name, text in leaks.items()}
-        flags |= {flag.column: flag for flag in _far_ahead(alone.drop(leaks, errors="ignore"))}
-    return list(flags.values())
+def audit(data: ScreenedTable, units: np.ndarray | None) -> list[Flag]:
+    """Return at most one flag per column. Rows with one code in `units` are one observation."""
+    names, target = data.names, data.target
+    identifiers = find_identifiers(data.table, data.original, likely=True)
+    rows = sample_rows(np.arange(len(target.codes)), target.codes, _MOST_ROWS, seed=0)
+    if not target.is_numeric:
+        rows = rows[np.bincount(target.codes)[target.codes[rows]] >= SMALLEST_CLASS]
+    disguised, doubtful = {}, {}
+    if len(rows) >= _FEWEST_ROWS and np.ptp(target.codes[rows]) > 0:
+        sample = _Sample(data, rows, units, skipped=set(identifiers))
+        alone = sample.scores_alone()
+        if target.is_numeric:
+            disguised, wording = sample.rescalings(alone.index), "an R² of {:.2f} by rank"
+        else:
+            (disguised, doubtful), wording = sample.recodings(), "{:.1%} balanced accuracy"
+        for j, score in _too_good(alone.drop(list(disguised), errors="ignore")).items():
+            if score >= _TOO_GOOD and not target.is_numeric and _is_date(data, j):
+                disguised[j] = "the classes follow one another in time"
+            else:
+                doubtful[j] = f"alone, it predicts the target with {wording.format(score)}"
+    # Where most columns give the target away, the classes are simply far apart.
+    few = len(disguised) < data.table.n_columns - len(identifiers)
+    few &= len(disguised) <= max(len(names) / 2, 1 + target.codes.max())
+    flags = {j: Flag(names[j], LEAK, why, False) for j, why in doubtful.items()}
+    flags |= {j: Flag(names[j], LEAK, why, bool(few)) for j, why in disguised.items()}
+    flags |= {j: Flag(names[j], IDENTIFIER, f"it has {w}", True) for j, w in identifiers.items()}
+    return [flags[j] for j in sorted(flags)]
 
 
-def _scores_alone(table: Table, names: pd.Index, labels: np.ndarray) -> pd.Series:
-    """The held-out balanced accuracy of a tree on each promising column, best first."""
-    sizeable = np.flatnonzero(np.bincount(labels) >= SMALLEST_CLASS)
-    rows = sample_rows(np.flatnonzero(np.isin(labels, sizeable)), labels, 5000, seed=0)
-    y = labels[rows]
-    folds, scores = fair_folds(y, None, seed=0), {}
-    for j in best_first(Information(table, labels).relevance)[:_SHORTLIST]:
-        column = pd.Series(table.values[rows, j]).rank(method="dense").to_numpy()[:, None]
-        leaves = None if table.nominal[j] else 2 * len(sizeable)
-        tree = DecisionTreeClassifier(
-            max_leaf_nodes=leaves, class_weight="balanced", random_state=0
-        )
-        guesses = np.empty_like(y)
-        for train, test in folds:
-            guesses[test] = tree.fit(column[train], y[train]).predict(column[test])
-        scores[names[j]] = round(recall_score(y, guesses, average="macro"), 9)
-    return pd.Series(scores).sort_values(ascending=False, kind="stable")
+def _is_date(data: ScreenedTable, j: int) -> bool:
+    return pd.DataFrame(data.original).dtypes.iloc[j].kind == "M"
 
 
-def _gap_leaks(X: pd.DataFrame, labels: np.ndarray) -> dict[str, str]:
-    """Columns that are filled in for just one class, or for all but one."""
-    gaps = X.isna().groupby(labels).sum()
-    sizes = np.bincount(labels)[:, None]
-    contrast = (gaps / sizes - (gaps.sum() - gaps) / (len(labels) - sizes)).abs()
-    telling = (contrast[sizes[:, 0] >= SMALLEST_CLASS] >= LEAK).any()
-    return dict.fromkeys(telling.index[telling], "whether it is filled in gives one class away")
-
-
-def _far_ahead(alone: pd.Series) -> list[Flag]:
-    """Up to three strong columns that make under a third of the errors of any other."""
+def _too_good(alone: pd.Series) -> pd.Series:
+    """The near-perfect columns, and up to three that make under a third of any other's errors."""
     for count in range(min(3, len(alone) - 1), 0, -1):
         last, following = alone.iloc[count - 1 : count + 1]
-        if last >= _SUSPECT and 3 * (1 - last) <= 1 - following:
-            text = "alone, it scores {:.0%} balanced accuracy, where the rest reach {:.0%}".format
-            ahead = alone.iloc[:count].items()
-            return [Flag(name, "leak", text(score, following), False) for name, score in ahead]
-    return []
+        if last >= _STRONG and 3 * (1 - last) <= 1 - following < 1 and following < _TOO_GOOD:
+            return alone.iloc[:count]
+    return alone[alone >= _TOO_GOOD]
+
+
+class _Sample:
+    """Some rows of the table, with NaN for a missing value in any type of column."""
+
+    def __init__(
+        self, data: ScreenedTable, rows: np.ndarray, units: np.ndarray | None, skipped: set[int]
+    ) -> None:
+        self.data, self.skipped = data, skipped
+        self.values, self.nominal = data.table.values[rows], data.table.nominal
+        frame = pd.DataFrame(data.original)
+        for j in np.flatnonzero(self.nominal):
+            self.values[frame.iloc[rows, j].isna().to_numpy(), j] = np.nan
+        self.y, self.labels = data.target.values[rows], pd.factorize(data.target.codes[rows])[0]
+        # A copied row, or a patient's next visit with the same class, is no new evidence.
+        owners = rows if units is None else units[rows]
+        self.is_new = ~pd.MultiIndex.from_arrays([owners, self.labels]).duplicated()
+
+    def scores_alone(self) -> pd.Series:
+        """How well each promising column predicts the target by itself, best first."""
+        data = self.data
+        relevance = Information(data.usable, data.target.codes).relevance
+        shortlist = data.positions[best_first(relevance)[:_SHORTLIST]].tolist()
+        score = self._rank_r2 if data.target.is_numeric else self._balanced_accuracy
+        scores = {j: round(score(j), 9) for j in shortlist if j not in self.skipped}
+        return pd.Series(scores, dtype=float).sort_values(ascending=False, kind="stable")
+
+    def _balanced_accuracy(self, j: int) -> float:
+        labels, sizes = self.labels, np.bincount(self.labels)
+        if self.nominal[j]:  # Each row is predicted by the others of its level.
+            levels = pd.factorize(self.values[:, j], use_na_sentinel=False)[0]
+            counts = np.zeros((levels.max() + 1, len(sizes)))
+            np.add.at(counts, (levels[self.is_new], labels[self.is_new]), 1)
+            votes = (counts[levels] - np.eye(len(sizes))[labels]) / sizes
+            right = (votes.argmax(axis=1) == labels) & (votes.max(axis=1) > 0)
+        else:  # One range per class is too few to memorise anything.
+            ranks = np.nan_to_num(rankdata(self.values[:, [j]], axis=0, nan_policy="omit"))
+            tree = DecisionTreeClassifier(max_leaf_nodes=len(sizes), random_state=0)
+            right = tree.fit(ranks, labels, 1 / sizes[labels]).predict(ranks) == labels
+        return float(np.mean(np.bincount(labels, right) / sizes))
+
+    def _rank_r2(self, j: int) -> float:
+        known = ~np.isnan(self.values[:, j])
+        column, ranks = self.values[known, j], rankdata(self.y[known])
+        if len(column) < _FEWEST_ROWS or np.ptp(column) == 0 or np.ptp(ranks) == 0:
+            return 0.0
+        if not self.nominal[j]:
+            return float(np.corrcoef(rankdata(column), ranks)[0, 1] ** 2)
+        within = ranks - pd.Series(ranks).groupby(column).transform("mean")
+        freedom = len(ranks) - len(np.unique(column))
+        return float(1 - (within**2).sum() / freedom / ranks.var(ddof=1)) if freedom > 10 else 0.0
+
+    def rescalings(self, candidates: pd.Index) -> dict[int, str]:
+        """Columns that are a numeric target on another scale, or cut into bands."""
+        found = {}
+        for j in candidates:
+            rows = ~np.isnan(self.values[:, j]) & self.is_new
+            column = self.values[rows, j][np.argsort(self.y[rows], kind="stable")]
+            steps, n_values = np.diff(column), len(np.unique(column))
+            if self.nominal[j]:
+                in_order = np.count_nonzero(steps) == n_values - 1 <= len(column) / 5
+            else:
+                in_order = (steps >= 0).all() or (steps <= 0).all()
+            if (
+                in_order
+                and n_values > 2
+                and len(column) >= _FEWEST_ROWS
+                and not _is_date(self.data, j)
+            ):
+                found[j] = "it is the target on another scale, or cut into bands"
+        return found
+
+    def recodings(self) -> tuple[dict[int, str], dict[int, str]]:
+        """Columns that are the classes under other names, and those that mark a single class."""
+        values, labels = self.values[self.is_new], self.labels[self.is_new]
+        surprise = -np.log(np.bincount(labels) / len(labels))
+        enough = _BEYOND_CHANCE + np.log(values.shape[1])
+        ordered = np.sort(np.nan_to_num(values, nan=np.inf), axis=0)
+        repeating = np.flatnonzero((ordered[1:] == ordered[:-1]).any(axis=0))
+        disguised, marking = {}, {}
+        for j in sorted(set(repeating.tolist()) - self.skipped):
+            known = ~np.isnan(values[:, j])
+            levels = pd.factorize(values[:, j], use_na_sentinel=False)[0]
+            n_levels, pairs = levels.max() + 1, levels * len(surprise) + labels
+            seen, counts = np.unique(pairs[known], return_counts=True)
+            pure = len(seen) == len(np.unique(levels[known])) and len(set(labels[known])) > 1
+            coded = pure and known.sum() >= 3 * len(seen) and not _is_date(self.data, j)
+            if coded and (counts - 1) @ surprise[seen % len(surprise)] > enough:
+                disguised[j] = "each of its values belongs to one class"
+                continue
+            commonest = levels == np.bincount(levels).argmax()
+            for mask, how in (known, "whether it is filled in"), (commonest, "one of its values"):
+                mark = _marked_class(mask, labels)
+                if mark is not None and np.sum(labels == mark) * surprise[mark] > enough:
+                    marking[j] = mark, how, n_levels == 2
+                    break
+        doubtful = {j: f"{how} gives one class away" for j, (_, how, _) in marking.items()}
+        dummies = {j: mark for j, (mark, _, two_valued) in marking.items() if two_valued}
+        if len(surprise) == 2:
+            disguised |= doubtful
+        elif len(set(dummies.values())) >= len(surprise) - 1:
+            disguised |= dict.fromkeys(dummies, "it is one of a set that spells out the classes")
+        return disguised, doubtful
+
+
+def _marked_class(mask: np.ndarray, labels: np.ndarray) -> int | None:
+    """The class whose rows are exactly those in the mask, or exactly those outside it."""
+    for inside in sorted([mask, ~mask], key=np.count_nonzero):
+        if inside.any() and np.array_equal(inside, labels == labels[inside.argmax()]):
+            return int(labels[inside.argmax()])
+    return None

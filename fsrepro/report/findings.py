@@ -1,195 +1,247 @@
 """The results, put into words."""
 
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from fsrepro.comparison.export import fixed
-from fsrepro.reading.context import quoted
-from fsrepro.report.audit import SMALLEST_CLASS
-from fsrepro.report.holdout import ALL, CHANCE, DIFFERENCE, KEPT
+from fsrepro.reading.retyping import type_name
+from fsrepro.report.cautions import cautions
+from fsrepro.report.flags import advised_option, as_flags, with_option_flags
+from fsrepro.report.holdout import ALL, CHANCE, KEPT, WITHOUT, HeldOut
 from fsrepro.report.problem import Problem
+from fsrepro.report.scores import amount
+from fsrepro.report.selection import FORMAT
 from fsrepro.search.selector_cv import SelectorCV
 
-_SMALL_CLASS, _SMALL_TABLE = 10, 100
-_TYPES = {"b": "true/false", "M": "date", "m": "time"} | dict.fromkeys("iuf", "number")
+_TYPE_WORDS = {"integer": "number", "code": "category", "boolean": "true/false"}
+_MOST_PRINTED = 10
 
 
 @dataclass(frozen=True)
 class Findings:
-    """All that the report says. `reading` holds the options that `read_table` was given."""
+    """All that the report says.
 
-    file_name: str
+    `reading` holds the options that `read_table` was given, and `options` the command's others.
+    """
+
+    file: str
     reading: Mapping[str, Any]
+    options: Mapping[str, Any]
     problem: Problem
     selector: SelectorCV
-    scores: pd.DataFrame
+    held_out: HeldOut
+
+    @property
+    def file_as_typed(self) -> str:
+        """The file's path, from the working folder if it lies there."""
+        path = Path(self.file)
+        return str(path.relative_to(Path.cwd())) if path.is_relative_to(Path.cwd()) else self.file
 
     @cached_property
     def columns(self) -> pd.DataFrame:
-        """A row per column of the file: the kept ones first, then the rest by rank."""
-        table, explained = self.problem.table, self.selector.explain()
+        """A row per column of the file, by rank. The kept ones rank by what dropping each costs."""
+        table, explained = self.problem.table.copy(deep=False), self.selector.explain()
+        table.attrs = {}
+        types = [type_name(dtype) for dtype in table.dtypes]
+        # How often a column is chosen again comes from the whole reruns, not the search's folds.
+        why = explained["why"].str.replace(r"; chosen in \d+% of the folds$", "", regex=True)
         described = pd.DataFrame(
             {
-                "type": [_TYPES.get(dtype.kind, "category") for dtype in table.dtypes],
+                "type": [_TYPE_WORDS.get(name, name) for name in types],
                 "distinct": table.nunique(),
-                "gaps": table.isna().sum(),
+                "missing": table.isna().sum(),
                 "kept": table.columns.isin(explained.index[explained["kept"]]),
                 "rank": explained["rank"].astype("Int64"),
-                "frequency": explained["frequency"],
-                "why": pd.Series({**explained["why"], **self.problem.left_out}),
+                "cost": explained["cost"],
+                "frequency": self.held_out.frequency,
+                "q_value": explained["q_value"],
+                "why": pd.Series({**why, **self.problem.left_out}),
             },
             index=table.columns,
         )
         return described.rename_axis("column").sort_values("rank", kind="stable")
 
-    @property
+    @cached_property
     def kept(self) -> list[str]:
         return self.columns.index[self.columns["kept"]].tolist()
 
     @property
-    def beats_guessing(self) -> bool:
-        score, margin = self.scores["score"], self.scores["margin"]
-        return any(score[name] - margin[name] > score[CHANCE] for name in (KEPT, ALL))
-
-    @property
     def headline(self) -> str:
         count, offered = len(self.kept), self.problem.table.shape[1] - 1
-        if not self.beats_guessing:
+        if not self.held_out.beats_guessing:
             return "No columns clearly predict the target"
         if count == offered:
             return "Keep the only column" if count == 1 else f"Keep all {count:,} columns"
         return f"Keep {count:,} of {offered:,} columns"
 
     @property
+    def unseen(self) -> str:
+        """What was held out."""
+        if self.problem.times is not None:
+            return "later rows"
+        return "unseen rows" if self.problem.groups is None else "unseen groups"
+
+    @property
     def verdict(self) -> str:
         """What the selection costs, on held-out rows."""
-        kept, everything, chance = (fixed(self.scores["score"][n], 1) for n in (KEPT, ALL, CHANCE))
-        difference, margin = self.scores.loc[DIFFERENCE, ["score", "margin"]]
-        if not self.beats_guessing:
-            return (
-                f"On unseen rows the best columns score {kept}% and all columns {everything}%, "
-                f"where guessing scores {chance}%. Do not rely on this list."
-            )
-        if abs(difference) <= margin:
-            reading = "That difference is within the noise."
-        elif difference > 0:
-            reading = "Dropping the others helps."
+        measure, scores, gap = self.problem.measure, self.held_out.scores, self.held_out.difference
+        score = {name: measure.show(value) for name, value in scores["score"].items()}
+        interval = measure.show_interval(*scores.loc[KEPT, ["low", "high"]])
+        words = [
+            f"On {self.unseen}, the selection's {measure.label} is {score[KEPT]} "
+            f"(95% interval: {interval}), against {score[ALL]} with all columns"
+        ]
+        if not self.held_out.beats_guessing:
+            return f"{words[0]} and {score[CHANCE]} for guessing. Do not rely on this list."
+        if abs(gap.score) <= gap.margin:
+            words[0] += ". That difference is within the noise."
+        elif gap.score > 0:
+            words[0] += ". Dropping the others helps."
         else:
-            reading = f"The shorter list costs {fixed(-difference, 1)} points."
-        return (
-            f"On unseen rows the selection scores {kept}% balanced accuracy, against "
-            f"{everything}% with all columns. {reading}"
-        )
+            words[0] += f". The shorter list costs {measure.show_difference(gap.score)}."
+        if measure.numeric:
+            words.append(
+                f"Predictions are off by {amount(scores['error'][KEPT])} on average, where "
+                f"guessing the mean is off by {amount(scores['error'][CHANCE])}."
+            )
+        if WITHOUT in score:
+            doubtful = self.problem.doubtful
+            which = repr(doubtful[0]) if len(doubtful) == 1 else f"{len(doubtful)} doubtful columns"
+            words.append(f"Without {which}, which may leak, it is {score[WITHOUT]}.")
+        return " ".join(words)
 
     @property
     def steadiness(self) -> str:
         """How much the choice depends on the sample of rows."""
-        index = self.selector.stability_
-        if pd.isna(index):
-            return "Every column was kept in every fold."
-        if not self.beats_guessing:
-            words = "no better than guessing, however often it recurs"
-        elif index >= 0.75:
-            words = "steady: other samples of rows give much the same columns"
-        elif index >= 0.4:
-            words = "fairly steady: other samples of rows swap some of the columns"
-        else:
-            words = "unsteady: other samples of rows give different columns"
-        return f"The choice is {words}."
+        sizes, index = self.held_out.sizes, self.held_out.stability
+        counts = f"{min(sizes):,}" + f" to {max(sizes):,}" * (max(sizes) > min(sizes))
+        reruns = f"{len(sizes)} reruns on part of the rows kept {counts} column(s)"
+        reruns = reruns.replace("(s)", "s" * (max(sizes) > 1))
+        every = [*sizes, len(self.kept)]
+        if not self.held_out.beats_guessing:
+            return f"The {reruns}."
+        if max(every) > 3 * min(every) + 2:
+            return f"The choice is unsteady, and the score is that of the method: {reruns}."
+        if pd.isna(index) or index >= 0.75:
+            return f"The choice is steady: {reruns}, much the same ones."
+        if index >= 0.4:
+            return f"The choice is fairly steady: {reruns}, and swapped some."
+        return f"The choice is unsteady: {reruns}, and often different ones."
 
     @cached_property
     def cautions(self) -> list[str]:
         """What to check before trusting the answer, the gravest first."""
-        return [*self._about_columns(), *self._about_rows(), *self.problem.table.attrs["warnings"]]
+        return cautions(self.problem, self.held_out, self.kept)
 
-    def _about_columns(self) -> list[str]:
-        cautions, kept = [], set(self.kept)
-        for flag in sorted(self.problem.flags, key=lambda flag: flag.kind != "leak"):
-            found = "may leak the target" if flag.kind == "leak" else "looks like an identifier"
-            if flag.column in self.problem.left_out and flag.kind == "leak":
-                advice = (
-                    "It was set aside. If it is known before the outcome, list it under `keep`."
-                )
-            elif flag.column in self.problem.left_out:
-                repeats = self.problem.table[flag.column].dropna().duplicated().any()
-                advice = (
-                    "It was set aside."
-                    + " If its rows belong together, make it the `group`."
-                    * (bool(repeats) and self.problem.groups is None)
-                )
-            elif flag.column in self.problem.must_keep:
-                advice = "It is kept, as you asked."
-            else:
-                advice = (
-                    "It took part. If it is known only after the outcome, list it under `ignore`."
-                )
-            cautions.append(f"Column {flag.column!r} {found}: {flag.evidence}. {advice}")
-        flagged = {flag.column for flag in self.problem.flags}
-        for name, column in self.problem.X.select_dtypes("category").items():
-            if name in kept - flagged and column.nunique() > max(30, len(column) / 50):
-                cautions.append(
-                    f"Column {name!r} has {column.nunique():,} categories. If they name people or "
-                    "cases that will be new next time, make it the `group`."
-                )
-        return cautions
-
-    def _about_rows(self) -> list[str]:
-        problem, cautions = self.problem, []
-        if unlabelled := len(problem.table) - len(problem.y):
-            cautions.append(f"{unlabelled:,} row(s) have no label, and were left out.")
-        if len(problem.y) < _SMALL_TABLE:
-            cautions.append(f"With only {len(problem.y)} rows, every score here is rough.")
-        sizes = problem.class_sizes
-        unscored = sizes < min(SMALLEST_CLASS, sizes.iloc[1])
-        if unscored.any():
-            cautions.append(
-                f"Class {quoted(sizes.index[unscored], 5)} has under {SMALLEST_CLASS} rows: too "
-                "few to judge, so the held-out score does not cover it."
-            )
-        if len(small := sizes.index[~unscored & (sizes < _SMALL_CLASS)]):
-            cautions.append(
-                f"Class {quoted(small, 5)} has under {_SMALL_CLASS} rows. Each class counts "
-                "equally in the score, so these few rows make it noisy."
-            )
-        copies = problem.X.duplicated().mean()
-        if copies > 0.1 and problem.groups is None and problem.X.nunique().max() > 20:
-            cautions.append(
-                f"{copies:.0%} of the rows are exact copies of others, which flatters the scores."
-            )
-        return cautions
+    def command(self, caution: str) -> str:
+        """The command that follows a caution's advice, if it gives any."""
+        if not (advice := advised_option(caution)):
+            return ""
+        options = {"target": self.problem.y.name, **self.options, **self.reading}
+        for name, value in advice.items():
+            options[name] = [*options.get(name, []), *value] if isinstance(value, list) else value
+        if "keep" in advice:
+            options["ignore"] = [n for n in options.get("ignore", []) if n not in advice["keep"]]
+        defaults = [("task", "auto"), ("seed", 0)]
+        given = {name: value for name, value in options.items() if (name, value) not in defaults}
+        return f"fsrepro select {shlex.quote(self.file_as_typed)} {as_flags(given)}"
 
     @property
     def code(self) -> str:
-        """Three lines of Python that make the same choice."""
+        """A few lines of Python that make the same choice."""
         problem, defaults = self.problem, SelectorCV().get_params()
-        options = {
-            name: value
+        options = [
+            f"{name}={value!r}"
             for name, value in self.selector.get_params(deep=False).items()
-            if name != "n_jobs" and (value or None) != (defaults[name] or None)
-        }
-        target = problem.y.name
-        read = ", ".join([repr(self.file_name), *_keywords(self.reading)])
-        data = [f"table.drop(columns={list(problem.left_out)!r})", f"table[{target!r}]"]
+            if name not in ("n_jobs", "cv") and (value or None) != (defaults[name] or None)
+        ]
+        lines, needed = ["from fsrepro import SelectorCV, read_table"], [problem.y.name]
+        read = ", ".join(
+            [repr(self.file_as_typed), *(f"{k}={v!r}" for k, v in self.reading.items())]
+        )
+        left_out = [name for name in problem.left_out if name in problem.table]
+        data = [f"table.drop(columns={left_out!r})", f"table[{problem.y.name!r}]"]
         if problem.groups is not None:
             data.append(f"groups=table[{problem.groups.name!r}]")
-        return (
-            "from fsrepro import SelectorCV, read_table\n"
-            f"table = read_table({read}).dropna(subset={target!r})\n"
-            f"selector = SelectorCV({', '.join(_keywords(options))}).fit({', '.join(data)})"
-        )
+        if problem.times is not None:
+            lines.append("from fsrepro.report.time_order import ForwardSplit")
+            times = f"table[{problem.times.name!r}]"
+            if problem.table[problem.times.name].dtype == "category":
+                times += ".astype('datetime64[us]')"
+            options.append(f"cv=ForwardSplit({times})")
+            needed.append(problem.times.name)
+        lines.append(f"table = read_table({read}).dropna(subset={needed!r})")
+        lines.append(f"selector = SelectorCV({', '.join(options)}).fit({', '.join(data)})")
+        return "\n".join(lines)
 
     def summary(self) -> str:
         """The answer as plain text."""
         names = [f"  {name if name.isprintable() else repr(name)}" for name in self.kept]
-        checks = [f"Check: {caution}" for caution in self.cautions]
-        if len(checks) > 10:
-            checks[10:] = [f"The report has {len(checks) - 10} more to check."]
-        return "\n".join([f"{self.headline}:", *names, "", self.verdict, self.steadiness, *checks])
+        checks = []
+        for caution in self.cautions[:_MOST_PRINTED]:
+            checks.append(f"Check: {with_option_flags(caution)}")
+            checks += [f"  {command}"] if (command := self.command(caution)) else []
+        if len(self.cautions) > _MOST_PRINTED:
+            checks.append(f"The report has {len(self.cautions) - _MOST_PRINTED} more to check.")
+        answer = [self.task, self.verdict, self.steadiness]
+        return "\n".join([f"{self.headline}:", *names, "", *answer, *checks])
 
+    @property
+    def task(self) -> str:
+        """Which task was taken."""
+        y = self.problem.y
+        if self.problem.target.is_numeric:
+            return f"Task: regression, with {y.name!r} as a quantity."
+        other = (
+            y.dtype.kind in "iuf" and y.nunique() > 2 and self.options.get("task", "auto") == "auto"
+        )
+        hint = " If they are quantities, use --task regression." * other
+        return f"Task: classification, with {y.nunique():,} classes of {y.name!r}.{hint}"
 
-def _keywords(options: Mapping[str, Any]) -> list[str]:
-    return [f"{name}={value!r}" for name, value in options.items()]
+    def record(self) -> dict[str, Any]:
+        """What selection.json holds. docs/selection-json.md describes each entry."""
+        problem, table = self.problem, self.problem.table
+        names = [*self.kept, problem.y.name]
+        types = {name: type_name(table[name].dtype) for name in names}
+        settled = dict(table.attrs["settled"], n_columns=table.shape[1])
+        settled["units"] = {n: unit for n, unit in settled["units"].items() if n in types}
+        settled["na_is_a_value"] = [
+            n for n in names if types[n] == "category" and table[n].isin(["NA"]).any()
+        ]
+        keys = {
+            KEPT: "selected",
+            WITHOUT: "without_doubtful",
+            ALL: "all_columns",
+            CHANCE: "guessing",
+        }
+        scores = {
+            keys[name]: {k: float(f"{v:.6g}") for k, v in row.items() if np.isfinite(v)}
+            for name, row in self.held_out.scores.iterrows()
+            if name in keys
+        }
+        return {
+            "format": FORMAT,
+            "columns": self.kept,
+            "target": problem.y.name,
+            "task": problem.target.task,
+            "types": types,
+            "reading": {name: value for name, value in self.reading.items() if name != "nominal"},
+            "settled": settled,
+            "scoring": problem.measure.name,
+            "held_out": scores["selected"].get("score"),
+            "scores": scores,
+            "beats_guessing": bool(self.held_out.beats_guessing),
+            "rerun_sizes": self.held_out.sizes,
+            "group": None if problem.groups is None else problem.groups.name,
+            "time": None if problem.times is None else problem.times.name,
+            "set_aside": [
+                f.column for f in problem.flags if f.set_aside and f.column in problem.left_out
+            ],
+            "cautions": list(map(with_option_flags, self.cautions)),
+        }

@@ -1,67 +1,177 @@
-"""Score the whole selection on rows that it never saw."""
+"""Score the whole selection on rows that it never saw, and say how sure that score is."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils import Tags
 
-from fsrepro.evaluation import default_estimator
-from fsrepro.evaluation.folds import fair_folds, sample_rows
-from fsrepro.evaluation.preparation import Data, Fold
-from fsrepro.report.audit import SMALLEST_CLASS
+from fsrepro.evaluation import stability
+from fsrepro.evaluation.folds import fair_folds
+from fsrepro.evaluation.methods import NoColumns
+from fsrepro.report.predictions import Predictions, predict_unseen
 from fsrepro.report.problem import Problem
-from fsrepro.search.selector_cv import (
-    FOR_FOREST,
-    SelectorCV,
-)
+from fsrepro.report.scores import Estimate, Measure, Statistic, blocks_of, jackknife
+from fsrepro.report.time_order import folds_in_time
+from fsrepro.search.selector_cv import SelectorCV
 
-KEPT, ALL, DIFFERENCE, CHANCE = "Selected columns", "All columns", "Difference", "Guessing"
-_ENOUGH_TEST_ROWS = 2000
-_MOST_ROWS = 20_000
-
-
-def held_out_scores(selector: SelectorCV, problem: Problem, seed: int = 0) -> pd.DataFrame:
-    """Repeat the selection without a fifth of the rows, and predict those; then the next fifth.
-
-    Returns balanced accuracies in percent, as `score` and the `margin` of its 95% interval,
-    with the number of `rows` held out. Large tables stop once enough rows have been.
-    """
-    X, labels = problem.X, pd.factorize(problem.y)[0]
-    groups = None if problem.groups is None else pd.factorize(problem.groups)[0]
-    data, outcomes = Data.of(X), []
-    for split in fair_folds(labels, groups, seed):
-        train, test = (sample_rows(rows, labels, _MOST_ROWS, seed) for rows in split)
-        inner_groups = None if groups is None else groups[train]
-        fitted = clone(selector).fit(X.iloc[train], labels[train], inner_groups)
-        fold, right = Fold(data, train, test, FOR_FOREST), {}
-        for name, columns in (KEPT, fitted.get_support(indices=True)), (ALL, range(X.shape[1])):
-            seen, unseen = fold.for_classifier(tuple(columns))
-            guesses = default_estimator(random_state=seed).fit(seen, labels[train]).predict(unseen)
-            right[name] = guesses == labels[test]
-        outcomes.append(pd.DataFrame(right, index=test, dtype=float))
-        if sum(map(len, outcomes)) >= _ENOUGH_TEST_ROWS:
-            break
-    hits = pd.concat(outcomes)
-    hits = hits[np.isin(labels[hits.index], scored_classes(labels))]
-    hits[DIFFERENCE] = hits[KEPT] - hits[ALL]
-    units = hits.index if groups is None else groups[hits.index]
-    return balanced_means(hits, labels[hits.index], np.asarray(units)).assign(rows=len(hits))
+KEPT, ALL, CHANCE = "Selected columns", "All columns", "Guessing"
+WITHOUT, SHUFFLED = "Without the doubtful columns", "All columns, rows shuffled"
+_PERIODS = 10  # Rows that are near in time vary together.
+# The folds learn from the same rows, so their errors are not independent. Set on the development
+# seeds of benchmarks/calibration.py.
+_SHARED_TRAINING = 1.25
 
 
-def scored_classes(labels: np.ndarray) -> np.ndarray:
-    """The classes large enough to score, or else the two largest."""
-    sizes = np.bincount(labels)
-    return np.flatnonzero(sizes >= min(SMALLEST_CLASS, np.sort(sizes)[-2]))
+@dataclass(frozen=True)
+class HeldOut:
+    """What whole reruns of the selection showed on the rows that each left out."""
+
+    scores: pd.DataFrame  # `score`, `low`, `high` and, for quantities, `error` and `median_error`
+    difference: Estimate  # the selection's score less that of all columns
+    beats_guessing: bool
+    n_rows: int
+    sizes: list[int]  # how many columns each rerun kept
+    frequency: pd.Series  # the share of the reruns that kept each column
+    stability: float
 
 
-def balanced_means(hits: pd.DataFrame, labels: np.ndarray, units: np.ndarray) -> pd.DataFrame:
-    """Average each column over classes. The rows of one unit, say a patient, vary together."""
-    by_class = hits.groupby(labels)
-    sizes, n_classes = np.bincount(labels)[labels], by_class.ngroups
-    scale = n_classes * np.sqrt(sizes * np.maximum(sizes - 1, 1))
-    influence = (hits - by_class.transform("mean")).div(scale, axis=0)
-    # A few rows can all agree by luck: allow for one that goes the other way in each class.
-    floor = np.sum(1 / (n_classes * (by_class.size() + 2.0)) ** 2)
-    error = np.sqrt((influence.groupby(units).sum() ** 2).sum() + floor)
-    table = pd.DataFrame({"score": by_class.mean().mean(), "margin": 1.96 * error})
-    table.loc[CHANCE] = [1 / n_classes, np.nan]
-    return 100 * table
+def hold_out(problem: Problem, selector: SelectorCV, n_jobs: int | None = None) -> HeldOut:
+    """Repeat `selector`'s search in each of five folds, and predict the rows that it left out."""
+    X, target, measure = problem.X, problem.target, problem.measure
+    groups = problem.groups
+    selectors: dict[str, Any] = {KEPT: _Rerun(selector, groups), ALL: None}
+    if 0 < len(problem.doubtful) < X.shape[1]:
+        selectors[WITHOUT] = _Rerun(selector, groups, problem.doubtful)
+    if target.is_numeric:
+        selectors[CHANCE] = NoColumns()
+    options: dict[str, Any] = {"scoring": measure.name, "seed": problem.seed, "n_jobs": n_jobs}
+    if problem.times is None:
+        folds = fair_folds(target.codes, problem.units, problem.seed)
+    else:
+        folds = folds_in_time(problem.times, target.codes, problem.units)
+    found = predict_unseen(selectors, X, target, folds, progress="Reruns", **options)
+    kept, blockings = found[KEPT], _blockings(problem, found[KEPT].rows)
+    if not target.is_numeric:
+        found[CHANCE] = _commonest_class(kept)
+
+    statistics = {name: _remembered(measure.of_rows(each)) for name, each in found.items()}
+    floor = _floor(problem, kept)
+    estimates = {
+        name: _widened(jackknife(statistic, blockings), floor)
+        for name, statistic in statistics.items()
+        if name != CHANCE
+    }
+    estimates[CHANCE] = Estimate(statistics[CHANCE](np.arange(len(kept.rows))))
+    if problem.drifts:
+        folds = fair_folds(target.codes, problem.units, problem.seed)
+        dated = X.assign(**{str(problem.times.name): problem.times})  # type: ignore[union-attr]
+        mixed = predict_unseen({ALL: None}, dated, target, folds, **options)[ALL]
+        found[SHUFFLED] = mixed
+        estimates[SHUFFLED] = Estimate(measure.of_rows(mixed)(np.arange(len(mixed.rows))))
+    difference = jackknife(lambda rows: statistics[KEPT](rows) - statistics[ALL](rows), blockings)
+    counts = np.bincount(np.concatenate(kept.subsets).astype(int), minlength=X.shape[1])
+    return HeldOut(
+        _table(estimates, found, measure),
+        _widened(difference, floor),
+        any(_is_linked(found[name], problem, blockings) for name in (KEPT, ALL)),
+        len(kept.rows),
+        list(map(len, kept.subsets)),
+        pd.Series(counts / len(kept.subsets), X.columns),
+        stability(kept.subsets, X.shape[1]),
+    )
+
+
+def _remembered(statistic: Statistic) -> Statistic:
+    by_bytes = cache(lambda key: statistic(np.frombuffer(key, dtype=np.intp)))
+    return lambda rows: by_bytes(rows.tobytes())
+
+
+def _blockings(problem: Problem, rows: np.ndarray) -> list[np.ndarray]:
+    blockings = [blocks_of(rows if problem.units is None else problem.units[rows])]
+    if problem.times is not None:
+        ranks = problem.times.iloc[rows].rank(method="min").to_numpy(int) - 1
+        blockings.append(ranks * _PERIODS // len(rows))
+    return blockings
+
+
+def _floor(problem: Problem, found: Predictions) -> float:
+    """A few rows can all agree by luck: allow for one that goes the other way in each class."""
+    if problem.target.is_numeric:
+        return 0.0
+    units = found.rows if problem.units is None else problem.units[found.rows]
+    sizes = pd.Series(units).groupby(found.truth).nunique()
+    if problem.measure.name == "accuracy" or problem.measure.is_loss:
+        return 1 / (sizes.sum() + 2)
+    return float(np.linalg.norm(1 / (sizes + 2)) / len(sizes))
+
+
+def _widened(estimate: Estimate, floor: float) -> Estimate:
+    return replace(estimate, error=float(np.hypot(_SHARED_TRAINING * estimate.error, floor)))
+
+
+def _commonest_class(like: Predictions) -> Predictions:
+    classes, counts = np.unique(like.truth, return_counts=True)
+    chances = np.broadcast_to(counts / counts.sum(), (len(like.rows), len(counts)))
+    return replace(
+        like, predicted=np.full(len(like.rows), classes[counts.argmax()]), chances=chances
+    )
+
+
+def _is_linked(found: Predictions, problem: Problem, blockings: list[np.ndarray]) -> bool:
+    """Whether the predictions clearly follow the target, whatever the scorer or a wild value."""
+    if problem.target.is_numeric:
+        pairs = pd.DataFrame({"truth": found.truth, "predicted": found.predicted.round(12)})
+        # Within each fold: a forest can tell the period from a column that only drifts.
+        ranks = pairs.groupby(found.folds).rank(pct=True)
+        products = (ranks - ranks.groupby(found.folds).transform("mean")).prod(axis=1).to_numpy()
+        link = _widened(jackknife(lambda rows: products[rows].mean(), blockings), 0.0)
+        return link.score > link.margin
+    n_classes = len(np.unique(found.truth))
+    if problem.measure.name != "balanced_accuracy":  # The forest then favoured the common classes.
+        classes, counts = np.unique(found.truth, return_counts=True)
+        found = replace(found, predicted=classes[(found.chances / (counts + 5)).argmax(axis=1)])
+    balanced = Measure("balanced_accuracy", numeric=False)
+    link = jackknife(balanced.of_rows(found), blockings)
+    link = _widened(link, _floor(replace(problem, measure=balanced), found))
+    return link.score - link.margin > 1 / n_classes
+
+
+def _table(
+    estimates: dict[str, Estimate], found: dict[str, Predictions], measure: Measure
+) -> pd.DataFrame:
+    rows = {}
+    for name in filter(estimates.__contains__, [KEPT, WITHOUT, ALL, SHUFFLED, CHANCE]):
+        score, margin = estimates[name].score, estimates[name].margin
+        if name in (SHUFFLED, CHANCE):
+            margin = np.nan
+        low, high = np.clip([score - margin, score + margin], *measure.bounds)
+        rows[name] = {"score": score, "low": low, "high": high}
+        if measure.numeric:
+            errors = np.abs(found[name].predicted - found[name].truth)
+            rows[name] |= {"error": errors.mean(), "median_error": np.median(errors)}
+    return pd.DataFrame.from_dict(rows, orient="index")
+
+
+class _Rerun(BaseEstimator):
+    """The whole search on a fold's rows, with their groups, and without some columns."""
+
+    def __init__(self, selector: SelectorCV, groups: pd.Series | None, without: Any = ()) -> None:
+        self.selector, self.groups, self.without = selector, groups, without
+
+    def fit(self, X: pd.DataFrame, y: np.ndarray) -> Self:
+        offered = ~X.columns.isin(self.without)
+        groups = None if self.groups is None else self.groups[X.index]
+        search = clone(self.selector).set_params(n_jobs=None)
+        self.support_ = offered.copy()
+        self.support_[offered] = search.fit(X.loc[:, offered], y, groups=groups).get_support()
+        return self
+
+    def get_support(self) -> np.ndarray:
+        return self.support_
+
+    def __sklearn_tags__(self) -> Tags:
+        return self.selector.__sklearn_tags__()

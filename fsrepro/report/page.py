@@ -1,65 +1,82 @@
-"""Write the findings as one self-contained web page, and as a CSV."""
+"""Write the findings as one self-contained web page, as a CSV, and as selection.json."""
 
-import io
-import warnings
-from importlib.resources import files
+import json
+from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
-import jinja2
-import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
 from markupsafe import Markup
-from matplotlib.figure import Figure
 
-from fsrepro.comparison.export import fixed, to_csv
-from fsrepro.report import COLUMNS, MARK, PAGE, figures, holdout
+from fsrepro.comparison.export import to_csv
+from fsrepro.report import COLUMNS, MARK, PAGE, SELECTION, charts, holdout
 from fsrepro.report.findings import Findings
-from fsrepro.report.flags import with_option_flags
-from fsrepro.search.reasons import NO_LINK, REDUNDANT
+from fsrepro.search.reasons import REDUNDANT
+
+
+def report_files(findings: Findings) -> dict[str, bytes]:
+    """The content of report.html, columns.csv and selection.json."""
+    return {
+        PAGE: render(findings).encode(),
+        # Without the byte-order mark, Excel garbles accents.
+        COLUMNS: to_csv(findings.columns, 3).encode("utf-8-sig"),
+        SELECTION: (json.dumps(findings.record(), indent=2) + "\n").encode(),
+    }
 
 
 def write_report(findings: Findings, folder: str | Path = ".") -> None:
-    """Write report.html and columns.csv."""
-    Path(folder, PAGE).write_text(render(findings), encoding="utf-8")
-    # Without the byte-order mark, Excel garbles accents.
-    Path(folder, COLUMNS).write_text(to_csv(findings.columns, 2), encoding="utf-8-sig")
+    """Write the `report_files` into a folder."""
+    for name, content in report_files(findings).items():
+        Path(folder, name).write_bytes(content)
 
 
 def render(findings: Findings) -> str:
-    """Return the page. Jinja escapes all of the user's text, and matplotlib that in the plots."""
-    environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.filters.update(fixed=fixed, flags=with_option_flags, count="{:,}".format)
-    template = files("fsrepro.report").joinpath("page.html").read_text(encoding="utf-8")
-    strength = figures.associations(findings.selector, findings.problem)
-    columns = findings.columns.drop(index=findings.problem.y.name).reset_index()
-    # The reasons that say most come first: set aside, then the rest, then unrelated.
-    dropped = columns[~columns["kept"]].fillna({"frequency": 0})
-    tiers = dropped["rank"].notna().astype(int) + (dropped["why"] == NO_LINK)
-    return environment.from_string(template).render(
-        mark=Markup(MARK),
-        findings=findings,
-        problem=findings.problem,
-        selector=findings.selector,
-        kept=columns[columns["kept"]].to_dict("records"),
-        dropped=dropped.loc[tiers.sort_values(kind="stable").index].to_dict("records"),
-        suspects={flag.column: flag.kind for flag in findings.problem.flags},
-        no_link=NO_LINK,
-        scores=findings.scores.to_dict("index"),
-        holdout=holdout,
-        redundant=REDUNDANT,
-        n_mapped=len(strength),
-        size_plot=_svg(figures.plot_score_by_size(findings.selector)),
-        redundancy_plot=_svg(figures.plot_redundancy(strength, findings.kept)),
+    """Return the page."""
+    problem, selector = findings.problem, findings.selector
+    strength = charts.associations(selector, problem)
+    columns = findings.columns.drop(index=problem.y.name).reset_index()
+    # Those set aside come first, since they have most to tell.
+    dropped = columns[~columns["kept"]].sort_values("rank", na_position="first", kind="stable")
+    return (
+        charts.templates()
+        .get_template("page.html")
+        .render(
+            mark=Markup(MARK),
+            findings=findings,
+            file_name=Path(findings.file).name,
+            problem=problem,
+            measure=problem.measure,
+            held_out=findings.held_out,
+            kept=columns[columns["kept"]].to_dict("records"),
+            dropped=dropped.fillna({"frequency": 0}).to_dict("records"),
+            suspects={flag.column: flag.kind for flag in problem.flags},
+            bars=_bars(findings),
+            trade=_trade(findings),
+            holdout=holdout,
+            redundant=REDUNDANT,
+            n_mapped=len(strength),
+            size_chart=charts.score_by_size(selector, problem),
+            redundancy_map=charts.redundancy_map(strength, findings.kept),
+        )
     )
 
 
-def _svg(figure: Figure) -> Markup:
-    text = io.StringIO()
-    # Labels stay text, so the browser finds the letters that matplotlib's font lacks.
-    with plt.rc_context({"svg.fonttype": "none", "svg.hashsalt": ""}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        unsigned = dict.fromkeys(["Date", "Creator", "Format", "Type"])
-        figure.savefig(text, format="svg", bbox_inches="tight", metadata=unsigned)
-    plt.close(figure)
-    return Markup(text.getvalue()[text.getvalue().index("<svg") :])
+def _trade(findings: Findings) -> list[dict[str, Any]]:
+    """From the smallest subset that is nearly as good to the best, with what each step adds."""
+    steps = findings.selector.trade_off_.reset_index().to_dict("records")
+    for before, step in pairwise([{"size": 0}, *steps]):
+        step["added"] = step["columns"][before["size"] :]
+        step["choice"] = step["choice"].replace("smallest", "nearly as good")
+    return steps
+
+
+def _bars(findings: Findings) -> dict[str, dict[str, float]]:
+    """The scores, with the ends of each bar and of its interval in percent of the width."""
+    scores, measure = findings.held_out.scores, findings.problem.measure
+    ends = scores[["score", "low", "high"]].replace([np.inf, -np.inf], np.nan)
+    ends = -ends if measure.is_loss else ends
+    most = 1 if measure.bounds[1] == 1 else ends.max(axis=None) or 1
+    share = (100 * ends / most).clip(0, 100)
+    places = {"bar": share["score"], "left": share.min(axis=1), "right": share.max(axis=1)}
+    return pd.concat([scores, pd.DataFrame(places)], axis=1).to_dict("index")
