@@ -65,8 +65,8 @@ class Information:
             least = np.minimum(self.entropy, self.class_entropy)
             self.relevance = beyond_chance(self.relevance, freedom, least)
 
-    def shared(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """I(i; j) for the columns i in `rows` and j in `columns`."""
+    def shared(self, rows: np.ndarray, columns: np.ndarray, plug_in: bool = False) -> np.ndarray:
+        """I(i; j) for the columns i in `rows` and j in `columns`. `plug_in` leaves chance in."""
         shared = np.empty((len(columns), len(rows)), dtype=np.int64)
         thread_each(
             lambda span: _count_shared(*self.counted, self._own, rows, columns[span], shared[span]),
@@ -74,7 +74,7 @@ class Information:
             self.n_jobs,
         )
         bits = _snap(shared.T / self.bit)
-        if not self._corrected:
+        if plug_in or not self._corrected:
             return bits
         least = np.minimum(self.entropy[rows, None], self.entropy[columns])
         return beyond_chance(bits, self._freedom[rows, None] * self._freedom[columns], least)
@@ -83,9 +83,12 @@ class Information:
         """Each column's symmetric uncertainty with the labels."""
         return 2 * self.relevance / (self.entropy + self.class_entropy)
 
-    def uncertainty(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    def uncertainty(
+        self, rows: np.ndarray, columns: np.ndarray, plug_in: bool = False
+    ) -> np.ndarray:
         """Symmetric uncertainty, 2 I(i; j) / (H(i) + H(j))."""
-        return 2 * self.shared(rows, columns) / (self.entropy[rows, None] + self.entropy[columns])
+        shared = self.shared(rows, columns, plug_in)
+        return 2 * shared / (self.entropy[rows, None] + self.entropy[columns])
 
     def greedy(self, penalties: np.ndarray) -> tuple[np.ndarray, ...]:
         """At step t, pick the column with the best `relevance - penalties[t] * redundancy`.

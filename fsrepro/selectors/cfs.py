@@ -33,7 +33,8 @@ class CFS(CountingRanker):
         The nominal columns, by name or position. By default those of text, booleans or categories.
     n_bins : int or "auto", default="auto"
         Bins for each numeric column. "auto" takes the cube root of the rows, from 3 to 10, and
-        subtracts the information that chance alone would give. A number gives the textbook method.
+        subtracts from each relevance what chance alone would give. A number gives the textbook
+        method.
     binning : {"quantile", "uniform"}, default="quantile"
         Bins of equal counts, or of equal width.
     n_jobs : int, optional
@@ -84,7 +85,9 @@ class CFS(CountingRanker):
             # The matrix is symmetric, so earlier rows hold part of this one.
             found = np.empty(table.n_columns)
             found[list(rows)] = [earlier[column] for earlier in rows.values()]
-            found[unheld] = information.uncertainty(every[column : column + 1], every[unheld])[0]
+            # With chance subtracted here too, any noise column that was lucky would add merit.
+            one = every[column : column + 1]
+            found[unheld] = information.uncertainty(one, every[unheld], plug_in=True)[0]
             if len(rows) * table.n_columns <= _MOST_HELD:
                 rows[column], unheld[column] = found, False
             return found

@@ -159,3 +159,11 @@ def test_explain_gives_the_criterion_and_redundancy_at_each_pick():
             else naive.cfs_merit(X, y, [*earlier, last])
         )
         assert table.criterion.notna().equals(table.kept.rename("criterion"))
+
+
+def test_cfs_does_not_fill_up_with_the_lucky_noise_of_a_wide_table():
+    X, y = np.random.default_rng(0).normal(size=(100, 3000)), np.arange(100) % 2
+    X[:, :5] += 1.3 * y[:, None]
+    kept = fs.CFS().fit(X, y).support_
+    assert kept[:5].sum() >= 4
+    assert kept.sum() < 15
