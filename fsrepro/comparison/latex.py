@@ -1,18 +1,27 @@
 """A comparison's tables in LaTeX, ready to print."""
 
+import re
 from collections.abc import Collection, Iterable
 
 import numpy as np
 import pandas as pd
 
-from fsrepro.comparison.export import fixed, latex_text
+from fsrepro.comparison.export import Decimals, fixed, latex_text, to_latex
 from fsrepro.evaluation import rank_rows
 
-# With these lines first, a table compiles whether or not the document loads booktabs.
-RULES = "".join(
-    rf"\providecommand{{\{rule}rule}}{{\hline}}%" "\n" for rule in ("top", "mid", "bottom")
-)
-_LINE = 82  # Characters that fit across a page of one column.
+_PAGE = 345  # Points across the text of LaTeX's article class.
+_LETTER, _PADDING = 4.9, 8  # Points for a letter in \small, and around a column.
+
+
+def summary_table(summary: pd.DataFrame, decimals: Decimals) -> str:
+    """A row per selector. A heading of several words takes two lines, to fit the page."""
+    text = re.sub(r"(?<=& )-(?=\d)", "$-$", to_latex(summary, decimals))
+    for heading in map(latex_text, summary.columns):
+        if " " in heading:
+            lines = heading.replace(" ", r"\\", 1)
+            stacked = r"\begin{tabular}[b]{@{}r@{}}" + lines + r"\end{tabular}"
+            text = text.replace(f"& {heading} ", f"& {stacked} ", 1)
+    return _on_its_own(text, r"\footnotesize", 3)
 
 
 def results_table(
@@ -27,23 +36,20 @@ def results_table(
     best = best.eq(best.max(axis=1), axis=0).reindex(columns=mean.columns, fill_value=False)
     labels = ["Dataset", *map(str, mean.index), *["Mean rank"] * (len(mean) > 1)]
     ranks = rank_rows(contest).mean().reindex(mean.columns)
-    blocks, room = [[[*map(latex_text, labels)]]], _LINE - max(map(len, labels))
-    left = room
+    columns, lengths = [], []
     for name in mean:
         texts = [
             _plus_minus(*pair, decimals) for pair in zip(mean[name], spread[name], strict=True)
         ]
-        width = max(map(len, [str(name), *texts])) + 2
-        cells = [*map(_cell, texts, best[name])]
+        own_size = name not in ranked and bool(mean[name].notna().all())
+        cells = [latex_text(str(name)) + r"$^\dagger$" * own_size, *map(_cell, texts, best[name])]
         if len(mean) > 1:
             cells.append(_cell(_plus_minus(ranks[name], np.nan, 2), ranks[name] == ranks.min()))
-        if width > left and len(blocks[-1]) > 1:
-            blocks.append(blocks[0][:1])
-            left = room
-        own_size = name not in ranked and mean[name].notna().all()
-        blocks[-1].append([latex_text(str(name)) + r"$^\dagger$" * bool(own_size), *cells])
-        left -= width
-    count = max(map(len, blocks))
+        columns.append(cells)
+        lengths.append(max(map(len, [str(name), *texts])))
+    across = _columns_across(max(map(len, labels)), lengths)
+    first = [*map(latex_text, labels)]
+    blocks = [[first, *columns[start : start + across]] for start in range(0, len(columns), across)]
     lines: list[str] = []
     for block in blocks:
         head, *body = map(_line, zip(*block, strict=True))
@@ -52,9 +58,27 @@ def results_table(
     lines.append(r"\bottomrule")
     if any(r"\dagger" in line for line in lines):
         note = r"\footnotesize $^\dagger$Kept another number of columns, and is not ranked."
-        lines.append(rf"\multicolumn{{{count}}}{{l}}{{{note}}} \\")
-    start = rf"\begin{{tabular}}{{l{'c' * (count - 1)}}}"
-    return "\n".join([start, *lines, r"\end{tabular}", ""])
+        lines.append(rf"\multicolumn{{{across + 1}}}{{l}}{{{note}}} \\")
+    start = rf"\begin{{tabular}}{{l{'c' * across}}}"
+    return _on_its_own("\n".join([start, *lines, r"\end{tabular}", ""]), r"\small", _PADDING // 2)
+
+
+def _columns_across(label_length: int, lengths: list[int]) -> int:
+    """The width of the fewest even blocks that fit the page."""
+    for n_blocks in range(1, len(lengths)):
+        across = -(-len(lengths) // n_blocks)
+        letters = label_length + sum(max(lengths[place::across]) for place in range(across))
+        if letters * _LETTER + (across + 1) * _PADDING <= _PAGE:
+            return across
+    return 1
+
+
+def _on_its_own(tabular: str, size: str, padding: int) -> str:
+    """Group a table with its settings, so that it compiles with or without booktabs."""
+    rules = "".join(
+        rf"\providecommand{{\{rule}rule}}{{\hline}}" for rule in ("top", "mid", "bottom")
+    )
+    return f"{{{rules}%\n{size}\\setlength{{\\tabcolsep}}{{{padding}pt}}%\n{tabular.rstrip()}}}\n"
 
 
 def _plus_minus(mean: float, spread: float, decimals: int) -> str:

@@ -324,7 +324,7 @@ class Comparison:
             words = _HEADINGS | {"score": self._score_name.capitalize()}
             table = self.summary(**only).rename(columns=words).rename_axis("Selector")
             decimals = {words[name]: places for name, places in _DECIMALS.items()}
-            return _written(latex.RULES + export.to_latex(table, decimals), path)
+            return _written(latex.summary_table(table, decimals), path)
         rows = self._rows(**only)
         names = self._names(rows, controls)
         folds = rows.groupby(["dataset", "fold", "selector"], sort=False).score.agg(_mean).unstack()
@@ -333,7 +333,7 @@ class Comparison:
         ranked = [name for name in names if mean[name].notna().all()]
         ranked = ranked if mixed_sizes else self._of_one_size(rows, ranked)
         text = latex.results_table(mean, spread, ranked, 1 if percent else 3)
-        return _written(latex.RULES + text, path)
+        return _written(text, path)
 
     def __repr__(self) -> str:
         return export.as_text(self.summary(), _DECIMALS).to_string()

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from inspect import isfunction, signature
 from typing import Any
@@ -27,11 +28,13 @@ from fsrepro.evaluation import (
 )
 from fsrepro.evaluation.methods import check_method, stated_size
 from fsrepro.evaluation.scoring import read_target, strata
+from fsrepro.measures.outliers import clip_outliers
 from fsrepro.selectors import SELECTORS
 from fsrepro.selectors.base import Selector
 from fsrepro.tabular.frames import as_table_like, check_row_order
 from fsrepro.tabular.options import check_number, size_as_count
-from fsrepro.tabular.target import CLASSIFICATION, REGRESSION
+from fsrepro.tabular.table import Table
+from fsrepro.tabular.target import CLASSIFICATION, REGRESSION, Target
 
 
 def default_selectors(task: str = CLASSIFICATION) -> dict[str, Any]:
@@ -110,7 +113,8 @@ def compare(
         "auto" follows the kind of the estimators and of the scorer, and otherwise `y`. Regression
         adds a third control, which guesses the mean.
     scoring : str, callable or None, default="auto"
-        As in scikit-learn. "auto" is balanced accuracy for classes and R² for quantities.
+        As in scikit-learn. "auto" is balanced accuracy for classes and R² for quantities, of
+        which any wild ones are first moved next to the rest.
     categorical_features : list or mask, optional
         The nominal columns. By default those of text, booleans or categories.
     random_state : int, default=0
@@ -151,6 +155,8 @@ def compare(
         check_row_order(table, labels, "y")
         check_row_order(table, units, "groups")
         target = read_target(labels, len(table), task, models.values(), scoring)
+        if target.is_numeric and scoring == "auto":
+            target = _without_wild_values(target, name)
         jobs[name] = {"X": table, "y": target, "sizes": _counts(sizes, table.shape[1])}
         jobs[name]["cv"] = make_folds(cv, table, strata(target), units, random_state)
     tasks = {job["y"].task: name for name, job in jobs.items()}
@@ -208,6 +214,20 @@ def prepare_selectors(selectors: Any, random_state: int) -> dict[str, Any]:
                 f"{name!r} must be a selector or a score function, to fit in each fold."
             )
     return {name: _seeded(method, random_state) for name, method in methods.items()}
+
+
+def _without_wild_values(target: Target, name: str) -> Target:
+    """One wrong value would decide every fold's R², and so the order of the selectors."""
+    column = Table.of(target.values[:, None], np.zeros(1, dtype=bool))
+    values = clip_outliers(column).values[:, 0]
+    if not len(wild := target.values[values != target.values]):
+        return target
+    warnings.warn(
+        f"The target of {name!r} has {len(wild)} value(s) far from the rest, such as {wild[0]:g}. "
+        'They were moved next to the rest. Pass scoring="r2" to leave them as they are.',
+        stacklevel=4,
+    )
+    return replace(target, values=values)
 
 
 def _scored_folds(rows: pd.DataFrame, name: str) -> pd.DataFrame:

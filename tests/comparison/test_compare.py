@@ -257,3 +257,15 @@ def test_plots_take_axes_have_no_title_and_embed_no_type_3_font(tmp_path):
                 assert b"Type3" not in (tmp_path / "plot.pdf").read_bytes()
             assert plot(title="Mine").axes[0].get_title("left") == "Mine"
     plt.close("all")
+
+
+def test_one_wild_target_value_does_not_decide_the_comparison():
+    X, y = load_diabetes(return_X_y=True)
+    options = {"classifiers": None, "sizes": 3}
+    clean = quick({"M": MRMR()}, X, y, **options).summary().score
+    y[y.argmax()] = 1e7
+    with pytest.warns(UserWarning, match="1 value.*1e\\+07"):
+        np.testing.assert_allclose(
+            quick({"M": MRMR()}, X, y, **options).summary().score, clean, atol=0.02
+        )
+    assert quick({"M": MRMR()}, X, y, scoring="r2", **options).summary().score["M"] < 0
