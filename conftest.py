@@ -17,6 +17,12 @@ def pytest_configure(config):
         os.environ["FSREPRO_CACHE"] = folder.name
 
 
+def pytest_collectstart(collector):
+    """A new warning from a library changes no result, so nbval does not compare stderr."""
+    if hasattr(collector, "skip_compare"):
+        collector.skip_compare += ("stderr",)
+
+
 def pytest_runtest_setup(item):
     if _SKIPPED in item.parent.stash:
         pytest.skip(item.parent.stash[_SKIPPED])

@@ -1,6 +1,7 @@
 """`fsrepro list` and `fsrepro reproduce`."""
 
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -44,8 +45,8 @@ def list_command(names: tuple[str, ...]) -> None:
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
-    help=f"Folder for notebooks/ and figures/. By default the checkout, or {SCRATCH}/ "
-    "if there is none or a parameter is overridden.",
+    help="Folder for notebooks/ and figures/, where each figure is saved as PDF too. By default "
+    f"the checkout, or {SCRATCH}/ if there is none or a parameter is overridden.",
 )
 @click.option("-j", "--jobs", type=click.IntRange(min=1), help="Cores to use. By default all.")
 @click.option(
@@ -69,16 +70,18 @@ def reproduce_command(
         overrides = parse_overrides(notebooks, dict(parameters))
     except RequestError as error:
         raise click.UsageError(str(error)) from None
-    out = _destination(out, overridden=bool(parameters))
+    pdf, out = out is not None, _destination(out, overridden=bool(parameters))
 
     tally: Counter[str] = Counter()
-    outcomes = reproduce(notebooks, overrides, out, jobs)
     problems = []
-    for outcome in tqdm(outcomes, total=len(notebooks), unit="notebook", disable=None, leave=False):
-        tally[outcome.status] += 1
-        tqdm.write(f"{outcome.status:8}{outcome.name}" + f": {outcome.note}" * bool(outcome.note))
-        if outcome.status == "failed":
-            problems.append(outcome)
+    with closing(reproduce(notebooks, overrides, out, jobs, pdf)) as outcomes:
+        for each in tqdm(
+            outcomes, total=len(notebooks), unit="notebook", disable=None, leave=False
+        ):
+            tally[each.status] += 1
+            tqdm.write(f"{each.status:8}{each.name}" + f": {each.note}" * bool(each.note))
+            if each.status == "failed":
+                problems.append(each)
     for problem in problems:
         click.echo(f"\n{problem.name} failed at {problem.note}\n{problem.details}", err=True)
     counts = ", ".join(f"{count} {status}" for status, count in sorted(tally.items()))

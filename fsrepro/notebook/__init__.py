@@ -4,10 +4,22 @@ Importing it sets the project's plot style.
 """
 
 from fsrepro.comparison.export import fixed
-from fsrepro.notebook.output import plus_minus, save_figure, save_table, show, verdict
-from fsrepro.papers.verdicts import Claim
+from fsrepro.notebook.output import save_figure, save_table, show, verdict
+from fsrepro.papers.readings import judge_readings
+from fsrepro.papers.tables import plus_minus
+from fsrepro.papers.verdicts import Claim, leads
 from fsrepro.plots import use_style
 
 use_style()
 
-__all__ = ["Claim", "fixed", "plus_minus", "save_figure", "save_table", "show", "verdict"]
+__all__ = [
+    "Claim",
+    "fixed",
+    "judge_readings",
+    "leads",
+    "plus_minus",
+    "save_figure",
+    "save_table",
+    "show",
+    "verdict",
+]

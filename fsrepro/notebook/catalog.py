@@ -14,7 +14,7 @@ import nbformat
 from fsrepro.datasets.resources import resource_dir
 from fsrepro.papers import PAPERS
 
-INDEX = "index"
+INDEX, OVERVIEW = "index", "overview"
 
 
 class RequestError(ValueError):
@@ -35,6 +35,12 @@ class Notebook:
     def title(self) -> str:
         return self.read().cells[0].source.splitlines()[0].lstrip("# ")
 
+    @property
+    def is_result(self) -> bool:
+        """Whether it stands for one of a paper's figures or tables, and so has a verdict."""
+        folder, _, stem = self.name.partition("/")
+        return folder in PAPERS and stem != OVERVIEW
+
     @cached_property
     def defaults(self) -> dict[str, Any]:
         """The literals in the cell tagged `parameters`."""
@@ -52,7 +58,8 @@ def find_notebooks(names: Iterable[str] = (), root: Path | None = None) -> list[
     root = root or resource_dir("notebooks")
     paths = [p for p in root.glob("*/*.ipynb") if not p.parent.name.startswith(".")]
     order = {paper: place for place, paper in enumerate(PAPERS)}
-    paths.sort(key=lambda path: (order.get(path.parent.name, len(order)), path))
+    paths.sort(key=lambda path: (path.parent, path.stem != OVERVIEW, path))
+    paths.sort(key=lambda path: order.get(path.parent.name, len(order)))
     paths += sorted(root.glob("[!.]*.ipynb"), key=lambda path: (path.stem == INDEX, path))
     known = [Notebook(p.relative_to(root).with_suffix("").as_posix(), p) for p in paths]
     wanted = set()

@@ -6,7 +6,8 @@ it with a rerun, and the runner copies it to figures/ once the whole notebook ha
 
 import base64
 import io
-from dataclasses import asdict
+import os
+from collections.abc import Sequence
 from html import escape
 from typing import Any, TypeAlias
 
@@ -15,19 +16,37 @@ import pandas as pd
 from IPython.display import display
 from matplotlib.figure import Figure
 
-from fsrepro.comparison.export import Decimals, as_text, to_csv, to_html, to_latex
-from fsrepro.notebook.stored import FILES, VERDICT
-from fsrepro.papers.verdicts import Claim, badge, overall
+from fsrepro.comparison.export import Decimals, to_csv, to_latex
+from fsrepro.notebook.artists import default_alt, describe
+from fsrepro.notebook.stored import CLAIM_FIELDS, FILES, PDF, VERDICT, WANT_PDF
+from fsrepro.papers import readings as open_readings
+from fsrepro.papers.tables import html_table, to_html
+from fsrepro.papers.verdicts import REPRODUCED, Claim, badge, mark, overall
 
 _DPI = 150
 
 Table: TypeAlias = pd.DataFrame | pd.Series
 
 
-def show(result: Table | Figure, decimals: Decimals = 2) -> None:
-    """Show a whole table, rounded, or a figure."""
+def show(result: Table | Figure, decimals: Decimals = 2, *, alt: str = "") -> None:
+    """Show a whole table, rounded, or a figure.
+
+    Parameters
+    ----------
+    result : pandas.DataFrame, pandas.Series or matplotlib.figure.Figure
+        Rows and columns labelled "paper" or "printed" are set in italics.
+    decimals : int or dict, default=2
+        Decimal places, for all columns or by column.
+    alt : str, optional
+        What a figure shows, for readers who cannot see it. By default, its titles and labels.
+
+    Examples
+    --------
+    >>> show(pd.Series([0.126], ["a"], name="score"))  # doctest: +ELLIPSIS
+    {'text/plain': ',score...a,0.13...
+    """
     if isinstance(result, Figure):
-        _show_figure(result, {})
+        _show_figure(result, alt, {})
     else:
         display(_table_views(pd.DataFrame(result), decimals), raw=True)
 
@@ -35,9 +54,23 @@ def show(result: Table | Figure, decimals: Decimals = 2) -> None:
 def save_table(
     table: Table, decimals: Decimals = 2, *, panel: str = "", shown: Table | None = None
 ) -> None:
-    """Show a table and save it as CSV and LaTeX, named after the notebook and the panel.
+    """Show a table, and have `fsrepro reproduce` save it as CSV and LaTeX.
 
-    `shown` is a form for readers, such as "mean ± spread" text; the CSV keeps `table`'s numbers.
+    Parameters
+    ----------
+    table : pandas.DataFrame or pandas.Series
+        The numbers.
+    decimals : int or dict, default=2
+        Decimal places, for all columns or by column.
+    panel : str, optional
+        Added to the notebook's name to name the files. Each result of a notebook needs its own.
+    shown : pandas.DataFrame, optional
+        A form for readers, such as "mean ± spread" text. The CSV keeps `table`'s numbers.
+
+    Examples
+    --------
+    >>> save_table(pd.DataFrame({"x": [1]}), panel="sizes")  # doctest: +ELLIPSIS
+    {'text/plain': ...'panel': 'sizes', 'files': {'csv': ...
     """
     table = pd.DataFrame(table)
     readable = table if shown is None else pd.DataFrame(shown)
@@ -45,44 +78,106 @@ def save_table(
     display(_table_views(readable, decimals) | files, raw=True)
 
 
-def save_figure(figure: Figure, data: Table, decimals: Decimals = 4, *, panel: str = "") -> None:
-    """Show a figure and save it as PNG, with the numbers behind it as CSV."""
-    _show_figure(figure, _files(panel, csv=to_csv(pd.DataFrame(data), decimals)))
+def save_figure(
+    figure: Figure, data: Table, decimals: Decimals = 4, *, panel: str = "", alt: str = ""
+) -> None:
+    """Show a figure, and have `fsrepro reproduce` save it as PNG, with its numbers as CSV.
+
+    Parameters
+    ----------
+    figure : matplotlib.figure.Figure
+        It is closed afterwards. With `--out`, it is saved as PDF too.
+    data : pandas.DataFrame or pandas.Series
+        The numbers behind it.
+    decimals : int or dict, default=4
+        Their decimal places, for all columns or by column.
+    panel : str, optional
+        Added to the notebook's name to name the files. Each result of a notebook needs its own.
+    alt : str, optional
+        What it shows, for readers who cannot see it. By default, its titles and labels.
+
+    Examples
+    --------
+    >>> curve = pd.Series([1, 4, 9], name="square")
+    >>> save_figure(curve.plot().figure, curve, alt="A rising curve")  # doctest: +ELLIPSIS
+    {'text/plain': '<Figure>...
+    """
+    _show_figure(figure, alt, _files(panel, csv=to_csv(pd.DataFrame(data), decimals)))
 
 
-def plus_minus(mean: Any, spread: Any, decimals: Decimals = 1) -> Any:
-    """Join two frames, or two series, into "mean ± spread" text."""
-    left, right = (as_text(pd.DataFrame(part), decimals) for part in (mean, spread))
-    text = left + " ± " + right.reindex(left.index).to_numpy()
-    return text.iloc[:, 0] if isinstance(mean, pd.Series) else text
-
-
-def verdict(*claims: Claim) -> None:
+def verdict(
+    *claims: Claim, readings: Sequence[open_readings.Reading] = (), cause: str = ""
+) -> None:
     """Show the notebook's claims and verdict, and store them for the scorecard.
 
-    Put the main claim first.
+    Parameters
+    ----------
+    *claims : Claim
+        The main claim first. By default, those of the first of `readings`.
+    readings : list of Reading, optional
+        What `judge_readings` returned.
+    cause : str, optional
+        Why the result falls short, if it does. The scorecard joins results with the same cause.
+
+    Examples
+    --------
+    >>> verdict(Claim.close("It is 3", paper=3, ours=3.2, within=0.5))  # doctest: +ELLIPSIS
+    {'text/plain': 'Verdict: reproduced...
     """
+    claims = claims or tuple(readings[0].claims if readings else ())
     if not claims:
         raise ValueError("A verdict needs at least one claim.")
-    outcome = overall(claims)
-    records = [asdict(claim) for claim in claims]
-    left = 'style="text-align:left"'
-    rows = (
-        [f"<th {left}>{name}</th>" for name in records[0]],
-        *(
-            [f"<td {left}>{escape(text)}</td>" for text in list(record.values())[:-1]]
-            + [f"<td {left}>{badge(record['verdict'])}</td>"]
-            for record in records
-        ),
+    readings = readings or [open_readings.Reading(open_readings.FIRST, {}, {}, claims)]
+    outcome, firmness = overall(claims), open_readings.firmness(readings)
+    records = [{key: getattr(claim, key) for key in CLAIM_FIELDS} for claim in claims]
+    others = [
+        {
+            "reading": reading.name,
+            "changes": open_readings.describe(reading.changes),
+            "verdict": reading.verdict,
+            "ours": reading.claims[0].ours,
+            "claims": [claim.verdict for claim in reading.claims],
+        }
+        for reading in readings
+    ]
+    stored = {"verdict": outcome, "firmness": firmness, "claims": records, "readings": others}
+    stored["cause"] = cause * (outcome != REPRODUCED)
+    display(
+        {"text/plain": _verdict_text(stored), "text/html": _verdict_html(stored), VERDICT: stored},
+        raw=True,
     )
-    body = "".join(f"<tr>{''.join(row)}</tr>\n" for row in rows)
-    lines = ["{claim}: paper {paper}; ours {ours}; {verdict}".format(**r) for r in records]
-    views = {
-        "text/plain": "\n".join([f"Verdict: {outcome}", *lines]),
-        "text/html": f"<p><b>Verdict: {badge(outcome)}</b></p>\n<table>\n{body}</table>",
-        VERDICT: {"verdict": outcome, "claims": records},
-    }
-    display(views, raw=True)
+
+
+def _verdict_text(stored: dict[str, Any]) -> str:
+    lines = ["Verdict: {verdict} ({firmness})".format(**stored)]
+    lines += [
+        "{claim}: paper {paper}; ours {ours}; {verdict}".format(**c) for c in stored["claims"]
+    ]
+    lines += ["{reading}: {verdict}; {ours}".format(**r) for r in stored["readings"][1:]]
+    return "\n".join(lines)
+
+
+def _verdict_html(stored: dict[str, Any]) -> str:
+    several = len(stored["readings"]) > 1
+    html = f"<p><b>Verdict: {badge(stored['verdict'])}</b>"
+    html += f" ({escape(stored['firmness'])})" * several + "</p>\n"
+    claims = [
+        [*(escape(c[key]) for key in CLAIM_FIELDS[:-1]), badge(c["verdict"])]
+        for c in stored["claims"]
+    ]
+    html += html_table(CLAIM_FIELDS, claims)
+    if several:
+        rows = [
+            [
+                escape(": ".join(dict.fromkeys(filter(None, [r["reading"], r["changes"]])))),
+                escape(r["ours"]),
+                "&nbsp;".join(map(mark, r["claims"])),
+                badge(r["verdict"]),
+            ]
+            for r in stored["readings"]
+        ]
+        html += "\n" + html_table(["reading", "the main claim", "each claim", "verdict"], rows)
+    return html
 
 
 def _files(panel: str, **texts: str) -> dict[str, Any]:
@@ -94,10 +189,16 @@ def _table_views(table: pd.DataFrame, decimals: Decimals) -> dict[str, Any]:
     return {"text/plain": to_csv(table, decimals), "text/html": to_html(table, decimals)}
 
 
-def _show_figure(figure: Figure, extra: dict[str, Any]) -> None:
-    png = io.BytesIO()
-    figure.savefig(png, format="png", dpi=_DPI, bbox_inches="tight", metadata={"Software": None})
+def _encoded(figure: Figure, kind: str, **metadata: Any) -> str:
+    content = io.BytesIO()
+    figure.savefig(content, format=kind, dpi=_DPI, bbox_inches="tight", metadata=metadata)
+    return base64.b64encode(content.getvalue()).decode()
+
+
+def _show_figure(figure: Figure, alt: str, files: dict[str, Any]) -> None:
+    views = {"text/plain": describe(figure), "image/png": _encoded(figure, "png", Software=None)}
+    if files and os.environ.get(WANT_PDF):
+        views[PDF] = _encoded(figure, "pdf", CreationDate=None)
+    about = {"width": round(figure.get_figwidth() * 100), "alt": alt or default_alt(figure)}
     plt.close(figure)
-    views = {"text/plain": "<Figure>", "image/png": base64.b64encode(png.getvalue()).decode()}
-    width = round(figure.get_figwidth() * 100)
-    display(views | extra, metadata={"image/png": {"width": width}}, raw=True)
+    display(views | files, metadata={"image/png": about}, raw=True)

@@ -1,9 +1,9 @@
 """Run many notebooks side by side, and store each one that succeeds."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
+from concurrent.futures import as_completed
 from dataclasses import dataclass
-from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,8 +11,8 @@ import nbformat
 from joblib import cpu_count
 
 from fsrepro.notebook.catalog import INDEX, Notebook
-from fsrepro.notebook.execute import NotebookError, execute
-from fsrepro.notebook.stored import saved_files, stored_verdict
+from fsrepro.notebook.execute import NotebookError, execute, notebook_threads
+from fsrepro.notebook.stored import drop_pdfs, saved_files, stored_verdict
 
 
 @dataclass(frozen=True)
@@ -30,30 +30,35 @@ def reproduce(
     overrides: Mapping[str, Mapping[str, Any]],
     out: Path,
     jobs: int | None = None,
-) -> Iterator[Outcome]:
+    pdf: bool = False,
+) -> Generator[Outcome, None, None]:
     """Run notebooks into out/notebooks and out/figures, yielding each outcome as it comes."""
     cores = jobs or cpu_count()
     experiments = [notebook for notebook in notebooks if notebook.name != INDEX]
     at_once = max(1, min(cores, len(experiments)))
 
     def run(notebook: Notebook) -> Outcome:
-        return _run(notebook, overrides.get(notebook.name, {}), out, cores // at_once)
+        return _run(notebook, overrides.get(notebook.name, {}), out, cores // at_once, pdf)
 
-    with ThreadPool(at_once) as pool:
-        yield from pool.imap_unordered(run, experiments)
+    with notebook_threads(at_once) as pool:
+        for future in as_completed([pool.submit(run, notebook) for notebook in experiments]):
+            yield future.result()
     # The scorecard reads the others' verdicts.
     yield from (run(notebook) for notebook in notebooks if notebook.name == INDEX)
 
 
-def _run(notebook: Notebook, parameters: Mapping[str, Any], out: Path, cores: int) -> Outcome:
+def _run(
+    notebook: Notebook, parameters: Mapping[str, Any], out: Path, cores: int, pdf: bool
+) -> Outcome:
     target = out / "notebooks" / f"{notebook.name}.ipynb"
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        executed = execute(notebook.path, parameters, cwd=target.parent, cores=cores)
+        executed = execute(notebook.path, parameters, cwd=target.parent, cores=cores, pdf=pdf)
         figures = {
             out / "figures" / name: content
             for name, content in saved_files(executed, notebook.name).items()
         }
+        drop_pdfs(executed)
         for path, content in figures.items():
             _replace(path, content)
         _replace(target, (nbformat.writes(executed) + "\n").encode())

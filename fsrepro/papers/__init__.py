@@ -1,3 +1,5 @@
-"""Per paper: how its datasets are prepared, its protocol, and its printed values."""
+"""Per paper: how its datasets are prepared, its protocol, its readings and its printed values."""
 
-PAPERS = {"sfsdfc": "SFSDFC", "fscsh": "FS-CSH", "frmrrp": "fRMRRP"}  # By folder.
+from fsrepro.papers.experiments import PAPERS, rerun
+
+__all__ = ["PAPERS", "rerun"]

@@ -28,11 +28,20 @@ def test_an_unknown_dataset_is_named():
 
 def test_the_protocol_matches_a_scikit_learn_pipeline():
     X, y = frmrrp.load("glass")
-    results = frmrrp.run({"fRMRRP": FRMRRP()}, ["glass"], repeats=3, seed=0)
+    results = frmrrp.run({"fRMRRP": FRMRRP()}, ["glass"], 3, 0, n_jobs=1).by_repeat()
     pipeline = make_pipeline(FRMRRP(), StandardScaler(), frmrrp.SVM)
     assert_allclose(
-        results["accuracy"], 100 * cross_val_score(pipeline, X, y, cv=frmrrp.splits(3, 0))
+        results["fRMRRP"], 100 * cross_val_score(pipeline, X, y, cv=frmrrp.splits(3, 0))
     )
+
+
+def test_filtering_again_only_thins_the_vote():
+    X, y = frmrrp.load("wdbc")
+    final, again = (
+        frmrrp.searches(tie_vote=vote)["fRMRRP"].fit(X, y) for vote in frmrrp.READINGS["tie_vote"]
+    )
+    assert set(again.get_feature_names_out()) < set(final.get_feature_names_out())
+    assert np.triu(again.transform(X).corr().abs(), 1).max() <= 0.8
 
 
 def test_all_subsets_are_listed_once():

@@ -2,12 +2,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
+from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.pipeline import make_pipeline
 
 from fsrepro import FSCSH, load_dataset
-from fsrepro.papers import fscsh
+from fsrepro.papers import fscsh, rerun
 from fsrepro.papers.fscsh.data import equalise
+from fsrepro.papers.fscsh.protocol import CLASSIFIERS
 from fsrepro.papers.published import load_published
 
 
@@ -37,40 +40,58 @@ def test_each_image_is_equalised_alone():
     assert_array_equal(equalise(images), [[128, 191, 128, 255], [64, 128, 191, 255]])
 
 
+def test_each_pixel_can_be_equalised_instead():
+    X, _ = fscsh.prepared("olivetti_faces", "per pixel")
+    assert (X.max() == 255).all()
+    assert X.mean().between(127, 132).all()
+
+
 def test_ten_fold_matches_scikit_learn():
-    X, y = fscsh.training_part(*load_dataset("pima"), seed=0)
-    rankings = fscsh.rank_attributes({"FS-CSH": FSCSH()}, X, y, 2)
-    assert set(rankings["FS-CSH"]) == {"Glucose", "BMI"}
-    models = fscsh.classifiers("LR")
-    accuracy = fscsh.ten_fold(rankings, X, y, models, sizes=[2], repeats=2, seed=1)
-    cv = RepeatedStratifiedKFold(n_splits=10, n_repeats=2, random_state=1)
-    expected = cross_val_score(models["LR"], X[["Glucose", "BMI"]], y, cv=cv).reshape(2, 10)
-    assert_allclose(accuracy["FS-CSH"], 100 * expected.mean(axis=1))
-
-
-def test_held_out_repeats_the_full_table_at_each_size():
     X, y = load_dataset("pima")
-    accuracy = fscsh.held_out({"FS-CSH": FSCSH()}, X, y, fscsh.classifiers("LR"), [1, 8], 2, 0)
-    assert_array_equal(accuracy.loc[("LR", 1), "All columns"], accuracy.loc[("LR", 8), "FS-CSH"])
+    result = rerun("fscsh/fig10", sizes=[2], repeats=2, seed=1, n_jobs=1)
+    expected = [
+        cross_val_score(
+            CLASSIFIERS["LR"],
+            X[["Glucose", "BMI"]].iloc[part],
+            y.iloc[part],
+            cv=StratifiedKFold(10, shuffle=True, random_state=1 + repeat),
+        ).mean()
+        for repeat, (part, _) in enumerate(fscsh.splits(y, 2, 1))
+    ]
+    assert_allclose(result.by_repeat().loc[("10-fold", "LR"), "FS-CSH"] / 100, expected)
 
 
-def test_standings_judge_each_relation():
-    # The paper on Figure 13's SVM at one attribute: just behind, level, just behind, ahead.
-    row = {"FS-CSH": 90.0, "MIFS": 92.0, "FS": 90.9, "LS": 99.0, "reliefF": 89.99}
-    index = pd.MultiIndex.from_product(
-        [["LR", "SVM"], [1], [0]], names=["classifier", "size", "repeat"]
+def test_the_leak_free_run_matches_a_pipeline_and_the_first_reading_ranks_once():
+    X, y = load_dataset("pima")
+    once, anew = (
+        rerun("fscsh/fig11", sizes=[1, 8], repeats=6, ranked_on=rows, n_jobs=1)
+        for rows in fscsh.READINGS["ranked_on"]
     )
-    checked = fscsh.standings(pd.DataFrame([row, row], index), "13").xs("SVM")
-    assert checked["our lead"].tolist() == [-2, -0.9, -9, 0]
-    assert checked["holds"].tolist() == [True, True, False, False]
-
-
-def test_statements_about_other_sizes_are_not_judged():
-    index = pd.MultiIndex.from_product(
-        [["LR", "SVM"], [20], [0]], names=["classifier", "size", "repeat"]
+    pipeline = make_pipeline(FSCSH(n_features_to_select=1), CLASSIFIERS["SVM"])
+    runs = anew.by_repeat().loc["20% test", "SVM"]
+    assert_allclose(
+        runs.loc[1, "FS-CSH"] / 100, cross_val_score(pipeline, X, y, cv=fscsh.splits(y, 6, 0))
     )
-    checked = fscsh.standings(pd.DataFrame({"FS-CSH": [90.0, 90]}, index), "13")
-    assert [claim.verdict for claim in fscsh.standing_claims("leads", checked)] == ["illustration"]
+    assert_array_equal(runs.loc[1, "All features"], runs.loc[8, "FS-CSH"])
+    first_picks = [
+        set(r.scores.query("selector == 'FS-CSH' and size == 1")["columns"]) for r in (once, anew)
+    ]
+    assert first_picks == [{(1,)}, {(1,), (5,)}]
+
+
+def test_the_printed_ranking_takes_fscshs_place():
+    result = rerun("fscsh/fig14", sizes=[1, 2, 9], repeats=2, printed_ranking=True, n_jobs=1)
+    picks = fscsh.picks(result, load_dataset("wdbc")[0].columns)
+    assert picks["FS-CSH"].tolist() == ["worst_radius", "mean_smoothness"]
+
+
+def test_statements_are_judged_over_the_sizes_that_were_run():
+    result = rerun("fscsh/fig11", sizes=[1, 2], repeats=6, n_jobs=1)
+    cases = fscsh.standings(
+        result, [("LR", 2, 7, ["ahead", "", "ahead", ""]), ("LR", 3, 7, ["ahead"] * 4)]
+    )
+    assert cases.outcome.to_dict() == {("LR", "2", "MIFS"): "tied", ("LR", "2", "LS"): "holds"}
+    assert fscsh.standings(result, [("LR", 3, 7, ["ahead"] * 4)]).empty
 
 
 def test_printed_table_7_has_the_lead_that_the_text_describes():
@@ -82,9 +103,19 @@ def test_printed_table_7_has_the_lead_that_the_text_describes():
 @pytest.mark.parametrize("name", ["pima", "wdbc"])
 def test_logistic_regression_is_liblinears_optimum(name):
     X, y = load_dataset(name)
-    ours = fscsh.classifiers("LR")["LR"].fit(X, y)
+    ours = clone(CLASSIFIERS["LR"]).fit(X, y)
     theirs = LogisticRegression(solver="liblinear", tol=1e-12, max_iter=10_000).fit(X, y)
     assert_allclose(
         [*ours.coef_, ours.intercept_], [*theirs.coef_[0], *theirs.intercept_], atol=1e-3
     )
     assert_array_equal(ours.predict(X), theirs.predict(X))
+
+
+@pytest.mark.filterwarnings("error")
+def test_logistic_regression_converges_on_lsvts_largest_columns():
+    X, y = fscsh.prepared("lsvt")
+    X = np.column_stack([X[X.abs().max().nlargest(3).index], X["entropy_log_4_coef"]])
+    model = clone(CLASSIFIERS["LR"]).fit(X, y)
+    # At the optimum the penalty's gradient, w, balances that of the log loss.
+    misfit = (y == model.classes_[1]) - 1 / (1 + np.exp(-X @ model.coef_ - model.intercept_))
+    assert_allclose((misfit @ X - model.coef_) / np.linalg.norm(X, axis=0), 0, atol=1e-7)

@@ -1,51 +1,55 @@
-"""The paper's datasets and its experiment: an SVM on 70/30 splits, with and without selection."""
+"""The paper's experiments: classifiers on 70/30 splits, with and without selection."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
-from pandas.api.types import is_numeric_dtype
 from sklearn.model_selection import ShuffleSplit
+from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
 
-from fsrepro import FRMRRP, load_dataset
-from fsrepro.evaluation import Preparation, evaluate
+from fsrepro import FRMRRP
+from fsrepro.evaluation import ALL_COLUMNS, Preparation
+from fsrepro.evaluation.methods import stated_size
+from fsrepro.papers.frmrrp.datasets import dataset_names, load
+from fsrepro.papers.frmrrp.subsets import all_subsets, fitnesses
+from fsrepro.papers.measuring import choose_subsets, measure, score_subsets
 from fsrepro.papers.published import load_published
+from fsrepro.papers.readings import check_answers
+from fsrepro.papers.result import Rerun, joined, with_extra
 from fsrepro.selectors.genetic import GeneticSelector
 
-ALL_FEATURES = "All features"
-
+READINGS: dict[str, tuple] = {
+    "tie_vote": ("final", "filtered again"),
+    "n_bins": (10, 3, 4, 5, 6, 7, 8, 9),
+    "optdigits": ("scaled", "unscaled"),
+}
 # The defaults of R's e1071: an RBF kernel, C = 1 and γ = 1 / columns.
 SVM = SVC(gamma="auto")
 STANDARDISED = Preparation("standard", snap=True)
 
 
-def dataset_names(wanted: Iterable[str] = ("all",)) -> list[str]:
-    """The `wanted` datasets in the order of the paper's Table 4; "all" stands for the 21."""
-    known, wanted = load_published("frmrrp/table04").index.tolist(), set(wanted)
-    if not wanted or not wanted <= {*known, "all"}:
-        raise ValueError(f'Choose "all" or some of {", ".join(known)}; not {sorted(wanted)}.')
-    return [name for name in known if wanted & {name, "all"}]
+class _FilteredAgain(FRMRRP):
+    """Filters the outcome of the tie vote, so that no two kept columns pass the threshold."""
+
+    def _evolve(self, fitness: Any, n_columns: int, population_size: int) -> np.ndarray:
+        return fitness.filter(super()._evolve(fitness, n_columns, population_size))
 
 
-def load(name: str) -> tuple[pd.DataFrame, pd.Series]:
-    """A dataset as the paper used it: complete rows, and every column as a number."""
-    X, y = load_dataset(name)
-    if name == "coil2000":  # Only the customer subtype has anything like the stated 41 classes.
-        X, y = X.drop(columns="MOSTYPE").assign(CARAVAN=y), X["MOSTYPE"].astype(int)
-    elif name == "ionosphere":
-        X = X.drop(columns="a02")  # Constant; the paper counts 33 attributes.
-    complete = X.notna().all(axis=1)
-    return X[complete].apply(_as_numbers), y[complete]
-
-
-def searches(seed: int, n_generations: int = 200) -> dict[str, Any]:
+def searches(
+    seed: int = 0, n_generations: int = 200, n_bins: int = 10, tie_vote: str = "final"
+) -> dict[str, Any]:
     """The paper's genetic algorithm with each of its three fitness functions."""
+    check_answers(READINGS, tie_vote=tie_vote)
     options: dict[str, Any] = {"n_generations": n_generations, "random_state": seed}
+    options |= {"n_bins": n_bins, "binning": "uniform", "task": "classification"}
+    proposed = FRMRRP if tie_vote == "final" else _FilteredAgain
     return {
         "CFS": GeneticSelector(fitness="cfs", **options),
         "mRMR": GeneticSelector(fitness="mrmr", **options),
-        "fRMRRP": FRMRRP(solver="ga", **options),
+        "fRMRRP": proposed(solver="ga", clip_outliers=False, **options),
     }
 
 
@@ -54,44 +58,97 @@ def splits(repeats: int, seed: int) -> ShuffleSplit:
     return ShuffleSplit(repeats, test_size=0.3, random_state=seed)
 
 
-def run(
-    selectors: Mapping[str, Any],
-    datasets: Iterable[str],
+def compare_methods(
+    extra: Mapping[str, Any],
     *,
+    datasets: Iterable[str] = ("all",),
+    repeats: int = 10,
+    seed: int = 0,
+    n_generations: int = 200,
+    tie_vote: str = "final",
+    n_bins: int = 10,
+    optdigits: str = "scaled",
+    n_jobs: int | None = -1,
+) -> Rerun:
+    """Run Table 4, on which Tables 5 to 7 and Figure 3 rest, under one reading."""
+    methods = with_extra(searches(seed, n_generations, n_bins, tie_vote), extra)
+    return run(methods, dataset_names(datasets), repeats, seed, optdigits, n_jobs)
+
+
+def run(
+    methods: Mapping[str, Any],
+    datasets: Iterable[str],
     repeats: int,
     seed: int,
-    scaled: bool = True,
-) -> pd.DataFrame:
-    """SVM accuracy (%) and subset size for each dataset, method and split.
+    optdigits: str = "scaled",
+    n_jobs: int | None = -1,
+) -> Rerun:
+    """Score all features and any methods with the SVM. Selection and scaling see no test row.
 
-    A selector of None keeps all columns. Selection and scaling see the training rows only.
+    A method that takes a size, and was built with none, keeps as many columns as "fRMRRP".
     """
-    results = {}
-    for name in datasets:
-        X, y = load(name)
-        scores = evaluate(
-            selectors,
-            X,
-            y,
-            classifiers={"SVM": SVM},
-            cv=splits(repeats, seed),
-            preparation=STANDARDISED if scaled else Preparation(),
-            n_jobs=-1,
+    check_answers(READINGS, optdigits=optdigits)
+    sized = {name: method for name, method in methods.items() if stated_size(method)}
+    others = {name: method for name, method in methods.items() if name not in sized}
+    tables = {name: load(name) for name in datasets}
+    scores = {}
+    for name, (X, y) in tables.items():
+        # e1071 gives up scaling if a column is constant, as two of Optdigits' are.
+        unscaled = name == "optdigits" and optdigits == "unscaled"
+        runs = [
+            ({ALL_COLUMNS: None}, None, Preparation() if unscaled else STANDARDISED),
+            (others, "fRMRRP" if "fRMRRP" in others else None, STANDARDISED),
+            (sized, None, STANDARDISED),
+        ]
+        options = {"classifiers": {"SVM": SVM}, "cv": splits(repeats, seed), "n_jobs": n_jobs}
+        rows = pd.concat(
+            measure(some, X, y, sizes=sizes, preparation=how, **options)
+            for some, sizes, how in runs
+            if some
         )
-        results[name] = pd.DataFrame(
-            {
-                "method": scores["selector"],
-                "split": scores["fold"],
-                "accuracy": 100 * scores["score"],
-                "size": scores["n_selected"].astype(float),
-            }
-        )
-    return pd.concat(results, names=["dataset", None]).reset_index(0).reset_index(drop=True)
+        order = rows.selector.map([ALL_COLUMNS, *methods].index).argsort(kind="stable")
+        scores[name] = rows.assign(repeat=rows.fold).iloc[order]
+    printed = load_published("frmrrp/table04").reindex(list(tables))
+    widths = {name: X.shape[1] for name, (X, _) in tables.items()}
+    return Rerun(joined(scores), widths, "accuracy", printed=printed, rows=["dataset"])
 
 
-def _as_numbers(column: pd.Series) -> pd.Series:
-    if isinstance(column.dtype, pd.CategoricalDtype) and not is_numeric_dtype(
-        column.cat.categories
-    ):
-        return column.cat.codes.astype(float)
-    return column.astype(float)
+def compare_top_subsets(
+    extra: Mapping[str, Any],
+    *,
+    repeats: int = 100,
+    seed: int = 0,
+    n_bins: int = 10,
+    n_jobs: int | None = None,
+) -> Rerun:
+    """Run Table 1: three classifiers on Wine's three best subsets by CFS and by mRMR.
+
+    The subsets are chosen on all rows, and so are those of `extra`, each at its own size.
+    """
+    X, y = load("wine")
+    subsets, every = all_subsets(X.shape[1]), np.arange(len(y))
+    best = {
+        f"{name} {rank}": tuple(np.flatnonzero(subsets[row]).tolist())
+        for name, fitness in zip(["CFS", "mRMR"], fitnesses(X, y, n_bins), strict=False)
+        for rank, row in enumerate(np.argsort(-fitness(subsets), kind="stable")[:3], start=1)
+    }
+    chosen = pd.DataFrame({"selector": list(best), "columns": list(best.values())})
+    chosen = chosen.assign(fold=0, size=pd.array([None] * len(best), "Int64"), fit_time=0.0)
+    if len(with_extra(best, extra)) > len(best):
+        chosen = pd.concat([chosen, choose_subsets(extra, X, y, [(every, every)])])
+    classifiers = {
+        "SVM": SVM,
+        "Decision tree": DecisionTreeClassifier(random_state=0),
+        "Naive Bayes": GaussianNB(),
+    }
+    options = {"cv": splits(repeats, seed), "preparation": STANDARDISED, "n_jobs": n_jobs}
+    rows = score_subsets(chosen, X, y, classifiers=classifiers, **options)
+    printed = load_published("frmrrp/table01", index_col=[0, 1]).set_axis(list(best)).T
+    scores = joined({"wine": rows.assign(repeat=rows.fold)})
+    return Rerun(scores, {"wine": X.shape[1]}, "accuracy", printed=printed, rows=["classifier"])
+
+
+EXPERIMENTS = {
+    "table01": compare_top_subsets,
+    **dict.fromkeys(["table04", "table05", "table06", "table07", "fig03"], compare_methods),
+}

@@ -19,7 +19,9 @@ def fitnesses(
 ) -> tuple[CFSFitness, MRMRFitness, FRMRRPFitness]:
     """CFS, mRMR and fRMRRP at the paper's settings. Each scores rows of a boolean array."""
     table = encode_table(X, [])
-    information = Information(table, Target.of(y, len(X)).codes, n_bins, "uniform")
+    information = Information(
+        table, Target.of(y, len(X), "classification").codes, n_bins, "uniform"
+    )
     proposed = FRMRRPFitness(information, Association(table, None), 0.75, 0.25, c, sqrt)
     return CFSFitness(information), MRMRFitness(information), proposed
 

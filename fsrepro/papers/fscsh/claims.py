@@ -1,68 +1,55 @@
 """What the paper's prose says about its accuracy curves, checked against ours."""
 
-from collections.abc import Callable
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
-from fsrepro.comparison.export import fixed
-from fsrepro.papers.fscsh.protocol import mean_and_spread
-from fsrepro.papers.published import load_published
-from fsrepro.papers.verdicts import Claim
+from fsrepro.papers.fscsh.protocol import RIVALS, TEST
+from fsrepro.papers.result import ALL_FEATURES, Rerun
+from fsrepro.papers.verdicts import leads
 
-LEVEL = 1.0  # Accuracy points within which two methods count as level.
-SLIGHTLY = 3.0  # The most points that the paper's "slightly lower" can mean.
-
-_HOLDS: dict[str, Callable[[float], bool]] = {
-    "ahead": lambda lead: lead > 0,
-    "behind": lambda lead: lead < 0,
-    "just behind": lambda lead: -SLIGHTLY <= lead < 0,
-    "level": lambda lead: abs(lead) <= LEVEL,
-    "not behind": lambda lead: lead >= -LEVEL,
-}
-_COLUMNS = ["classifier", "sizes", "rival", "paper: FS-CSH is", "our lead", "holds"]
+# A classifier, the first and last size, and what is said against each rival; "" for nothing.
+Statement = tuple[str, int, int, Sequence[str]]
 
 
-def standings(accuracy: pd.DataFrame, figure: str) -> pd.DataFrame:
-    """Each statement on FS-CSH against a rival in `figure`, with our mean lead over its sizes.
-
-    Leads are rounded to a tenth of a point, as in the paper.
-    Statements about sizes that were not run are left out.
-    """
-    mean, _ = mean_and_spread(accuracy)
-    stated = load_published("fscsh/standings", dtype={"figure": str}).fillna({"last": np.inf})
-    rows = []
-    for classifier, first, last, *relations in stated.loc[[figure]].itertuples(index=False):
-        curves = mean.loc[classifier]
-        curves = curves[(curves.index >= first) & (curves.index <= last)]
-        if curves.empty:
-            continue
-        sizes = "–".join(map(str, sorted({curves.index.min(), curves.index.max()})))
-        for rival, relation in zip(stated.columns[3:], relations, strict=True):
-            if pd.notna(relation):
-                lead = float(fixed((curves["FS-CSH"] - curves[rival]).mean(), 1))
-                rows.append((classifier, sizes, rival, relation, lead, _HOLDS[relation](lead)))
-    return pd.DataFrame(rows, columns=_COLUMNS).set_index(_COLUMNS[:3])
+def standings(
+    result: Rerun, statements: Iterable[Statement], protocol: str = "", method: str = "FS-CSH"
+) -> pd.DataFrame:
+    """Judge each statement by the mean accuracy over its sizes. Sizes not run are left out."""
+    runs = result.by_repeat()
+    runs = runs.xs(protocol or runs.index[0][0])
+    cases = {}
+    for classifier, first, last, says in statements:
+        curves = runs.xs(classifier)
+        curves = curves[curves.index.isin(range(first, last + 1), level="size")]
+        if len(sizes := curves.index.unique("size")):
+            span = "–".join(map(str, sorted({sizes.min(), sizes.max()})))
+            accuracy = curves.groupby("repeat").mean()
+            said = {rival: text for rival, text in zip(RIVALS, says, strict=True) if text}
+            cases[classifier, span] = leads(accuracy.mean(), accuracy.std(), method, said)
+    return pd.concat(cases, names=["classifier", "sizes"]) if cases else pd.DataFrame()
 
 
-def standing_claims(claim: str, checked: pd.DataFrame) -> list[Claim]:
-    """`claim` once per classifier, judged by the result of `standings`."""
-    return [
-        Claim.check(
-            f"{classifier}: {claim}",
-            paper=f"{len(holds)} comparisons",
-            ours=f"{holds.sum()} hold",
-            tolerance=f"level: within {LEVEL:g} point; just behind: within {SLIGHTLY:g}",
-            holds=holds,
-        )
-        for classifier, holds in checked["holds"].groupby("classifier", sort=False)
-    ] or [Claim.illustration(claim, paper="other sizes", ours="not run at those sizes")]
+def against_all_attributes(result: Rerun) -> pd.DataFrame:
+    """Judge whether FS-CSH improves on all the attributes, at its best size for each classifier."""
+    mean, spread = (part.xs(TEST) for part in result.mean_and_spread())
+    fewer = mean.index.get_level_values("size") < max(result.n_columns.values())
+    best = mean["FS-CSH"][fewer].round(9).groupby("classifier", sort=False).idxmax()
+    says = {ALL_FEATURES: "ahead"}
+    cases = {row: leads(mean.loc[row], spread.loc[row], "FS-CSH", says) for row in best}
+    return pd.concat(cases, names=["classifier", "size"])
 
 
-def places(accuracy: pd.DataFrame) -> pd.DataFrame:
-    """Each of the paper's five methods' place per classifier and size; ties share the best."""
-    mean, _ = mean_and_spread(accuracy[["FS-CSH", "MIFS", "FS", "LS", "reliefF"]])
-    return mean.round(9).rank(axis=1, ascending=False, method="min").astype(int)
+def picks(result: Rerun, names: pd.Index) -> pd.DataFrame:
+    """The attribute that each method adds at each size, in the first repeat."""
+    first = result.scores[
+        (result.scores.fold == 0) & result.scores.selector.isin(["FS-CSH", *RIVALS])
+    ]
+    subsets = first.sort_values("size", kind="stable").groupby("selector", sort=False)["columns"]
+    table = pd.DataFrame({name: names[list(dict.fromkeys(chain(*own)))] for name, own in subsets})
+    return table.set_axis(pd.RangeIndex(1, len(table) + 1, name="rank"))
 
 
 def numbered(scores: np.ndarray | pd.Series) -> pd.Series:

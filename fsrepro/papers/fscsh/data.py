@@ -1,14 +1,19 @@
 """The FS-CSH paper's two artificial problems, and its preparation of five real datasets."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 
 from fsrepro.datasets import load_dataset
+from fsrepro.tabular.options import check_choice
 
 LEAST_VARIANCE = 0.05
 OUTLIER_VARIANCE = 10_000
 _STANDARD_DEVIATIONS = 2.58
 _GREY_LEVELS = 256
+EQUALISATIONS = "per image", "per pixel"
+_PAPERS_BEST = {"pima": [2, 6, 3, 7, 8, 1, 4, 5], "wdbc": [21, 5, 23, 1, 3, 28], "lsvt": [153, 84]}
 
 
 def rectangle(alpha: float, n_rows: int, seed: int) -> tuple[pd.DataFrame, np.ndarray]:
@@ -28,15 +33,28 @@ def gaussians(sigma: float, n_rows: int, seed: int) -> tuple[pd.DataFrame, np.nd
     return pd.DataFrame({"X": x, "Y": 0.1 * upright}), y
 
 
-def prepared(name: str) -> tuple[pd.DataFrame, pd.Series]:
+def prepared(name: str, equalisation: str = "per image") -> tuple[pd.DataFrame, pd.Series]:
     """A dataset after the paper's preprocessing, which never looks at the labels."""
+    check_choice(equalisation, "equalisation", EQUALISATIONS)
+    X, y = _prepared(name, equalisation)
+    return X.copy(), y.copy()
+
+
+@cache
+def _prepared(name: str, equalisation: str) -> tuple[pd.DataFrame, pd.Series]:
     X, y = load_dataset(name)
     if name == "lsvt":
         X = X.loc[:, X.var() >= LEAST_VARIANCE]
         X = X.clip(*outlier_limits(X), axis=1)
     elif name == "olivetti_faces":
-        X = equalise(X)
+        X = equalise(X) if equalisation == "per image" else equalise(X.T).T
     return X, y
+
+
+def papers_ranking(name: str) -> pd.Index:
+    """The best attributes that the paper names for a dataset, best first."""
+    check_choice(name, "A dataset with a printed ranking", list(_PAPERS_BEST))
+    return load_dataset(name)[0].columns[np.array(_PAPERS_BEST[name]) - 1]
 
 
 def outlier_limits(

@@ -1,6 +1,6 @@
 """The paper's recurring charts: a score per attribute, and accuracy by subset size."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from fsrepro.evaluation import ALL_COLUMNS, RANDOM
-from fsrepro.papers.fscsh.protocol import mean_and_spread
+from fsrepro.evaluation import RANDOM
+from fsrepro.papers.result import ALL_FEATURES, Rerun
 from fsrepro.plots import method_colour, method_styles
 from fsrepro.plots.style import INK
 
@@ -38,33 +38,40 @@ def plot_criterion(J: pd.Series, n_best: int, papers_best: Collection[int] = ())
     return ax
 
 
-def plot_accuracy(accuracy: pd.DataFrame, title: str) -> Figure:
-    """A panel per classifier: mean accuracy by size, ± one standard deviation over the repeats."""
-    mean, spread = mean_and_spread(accuracy)
-    names = mean.index.unique("classifier")
-    n_columns = min(2, len(names))
-    n_rows = -(-len(names) // n_columns)
-    figure, axes = plt.subplots(n_rows, n_columns, figsize=(8.5, 1 + 3 * n_rows), squeeze=False)
-    for letter, name, ax in zip("abcd", names, axes.flat, strict=False):
-        _draw_curves(ax, mean.loc[name].dropna(axis=1), spread.loc[name])
-        ax.set_title(f"({letter}) {name}" if len(names) > 1 else name)
-    handles, labels = axes[-1, -1].get_legend_handles_labels()
+def plot_accuracy(results: Mapping[str, Rerun], title: str) -> tuple[Figure, pd.DataFrame]:
+    """Draw mean accuracy by size, ± one spread, and return the numbers too.
+
+    Each classifier and protocol has a row, in which the results stand side by side.
+    """
+    summaries = {name: result.mean_and_spread() for name, result in results.items()}
+    first = next(iter(summaries.values()))[0]
+    panels = first.index.droplevel("size").unique()
+    figure, axes = plt.subplots(
+        len(panels),
+        len(results),
+        figsize=(8.8, 0.9 + 2.7 * len(panels)),
+        sharey="row",
+        squeeze=False,
+    )
+    for letter, (protocol, classifier), row in zip("abcdef", panels, axes, strict=False):
+        panel = classifier + f", {protocol}" * (len(panels.unique("protocol")) > 1)
+        for ax, (name, parts) in zip(row, summaries.items(), strict=True):
+            mean, spread = (part.xs(protocol).xs(classifier) for part in parts)
+            _draw_curves(ax, mean.dropna(axis=1), spread)
+            ax.set_title(f"({letter}) {panel}: {name}", fontsize=9.5)
+            ax.label_outer()
+    handles, labels = axes[-1, 0].get_legend_handles_labels()
     figure.legend(handles, labels, loc="outside lower center", ncols=len(labels))
     figure.suptitle(title)
-    return figure
-
-
-def accuracy_data(accuracy: pd.DataFrame) -> pd.DataFrame:
-    """The numbers that `plot_accuracy` draws."""
-    mean, spread = mean_and_spread(accuracy)
-    return mean.join(spread.add_suffix(" sd"))
+    numbers = {name: mean.join(sd.add_suffix(" sd")) for name, (mean, sd) in summaries.items()}
+    return figure, pd.concat(numbers, names=["run"])
 
 
 def _draw_curves(ax: Axes, mean: pd.DataFrame, spread: pd.DataFrame) -> None:
     sizes = mean.index.to_numpy()
     step = np.diff(sizes).min() if len(sizes) > 1 else 1
     for place, (name, style) in enumerate(method_styles(mean.columns).items()):
-        if name in (ALL_COLUMNS, RANDOM):
+        if name in (ALL_FEATURES, RANDOM):
             style["marker"] = ""
             ax.plot(mean[name], label=name, linewidth=1.3, **style)
             continue

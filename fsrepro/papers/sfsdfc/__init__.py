@@ -1,27 +1,29 @@
 """Yan, Sarkar, Gebru, Nazmi and Homaifar (2021): density-based feature clustering."""
 
 from fsrepro.papers.sfsdfc.datasets import DATASETS, INFERRED_LABELS, is_discrete, load
-from fsrepro.papers.sfsdfc.printed import (
+from fsrepro.papers.sfsdfc.printed import beside_paper, mean_ranks, misranked, readable
+from fsrepro.papers.sfsdfc.protocol import (
+    EXPERIMENTS,
     METHODS,
-    accuracy_claims,
-    beside_paper,
-    misranked,
-    readable,
+    READINGS,
+    RIVALS,
+    cross_validate,
+    proposed,
 )
-from fsrepro.papers.sfsdfc.protocol import ALL_FEATURES, cross_validate
-from fsrepro.papers.summaries import by_dataset
 
 __all__ = [
-    "ALL_FEATURES",
     "DATASETS",
+    "EXPERIMENTS",
     "INFERRED_LABELS",
     "METHODS",
-    "accuracy_claims",
+    "READINGS",
+    "RIVALS",
     "beside_paper",
-    "by_dataset",
     "cross_validate",
     "is_discrete",
     "load",
+    "mean_ranks",
     "misranked",
+    "proposed",
     "readable",
 ]

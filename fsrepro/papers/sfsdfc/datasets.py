@@ -1,5 +1,7 @@
 """The paper's 13 datasets, with the labels that it states and those that its accuracies fit."""
 
+from functools import cache
+
 import pandas as pd
 
 from fsrepro.datasets import load_dataset
@@ -29,13 +31,16 @@ INFERRED_LABELS = {
     "Soybean": "the 47-row set",
 }
 
+_read = cache(load_dataset)  # Each reading loads every dataset again.
+
 
 def load(name: str, *, inferred: bool = False) -> tuple[pd.DataFrame, pd.Series]:
     """Return a dataset by its name in Table I, with the stated label or the inferred one."""
     known = INFERRED_LABELS if inferred else DATASETS
     if name not in known:
         raise ValueError(f"{name!r} is not one of {', '.join(known)}.")
-    X, y = load_dataset("soybean_small" if inferred and name == "Soybean" else DATASETS[name])
+    small = inferred and name == "Soybean"
+    X, y = (part.copy() for part in _read("soybean_small" if small else DATASETS[name]))
     if name == "PBC":
         complete = X.notna().all(axis=1)
         X, y = X[complete].reset_index(drop=True), y[complete].reset_index(drop=True)

@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
 from fsrepro.evaluation import RANDOM, RankTest
+from fsrepro.papers.readings import FIRST
 from fsrepro.plots import method_styles, plot_critical_difference
-from fsrepro.plots.style import BLUE, GREY, INK, ORANGE
+from fsrepro.plots.style import BLUE, GREY, INK, LIGHT, ORANGE
 
 
 def plot_rank_tests(tests: Mapping[str, RankTest]) -> Figure:
@@ -19,6 +20,30 @@ def plot_rank_tests(tests: Mapping[str, RankTest]) -> Figure:
     figure, axes = plt.subplots(len(tests), squeeze=False, figsize=(7.5, 2.5 * len(tests)))
     for ax, (title, test) in zip(axes.flat, tests.items(), strict=True):
         plot_critical_difference(test, ax, title)
+    return figure
+
+
+def plot_ranks_by_reading(tests: Mapping[str, RankTest]) -> Figure:
+    """Draw a row of mean ranks for each test, the paper's first, with Friedman's p beside it."""
+    ranks = pd.DataFrame({name: test.mean_ranks for name, test in tests.items()}).T
+    figure, ax = plt.subplots(figsize=(9, 1.5 + 0.3 * len(ranks)))
+    rows = np.arange(len(ranks))
+    for name, style in method_styles(ranks.columns).items():
+        look = (
+            {"markersize": 10, "zorder": 1.9}
+            if name == "SFSDFC"
+            else {"alpha": 0.75, "markersize": 6}
+        )
+        ax.plot(ranks[name], rows, label=name, **style | look | {"linestyle": ""})
+    ax.axhspan(-0.5, 0.5, color=LIGHT, alpha=0.5, linewidth=0)
+    ax.set_yticks(rows, ranks.rename({"paper": "the paper", FIRST: "ours, first reading"}).index)
+    ax.set(
+        xlim=(1, 6), ylim=(len(rows) - 0.5, -0.5), xlabel="mean rank over the datasets (1 is best)"
+    )
+    for row, test in enumerate(tests.values()):
+        p = "p < 0.001" if test.p_value < 0.001 else f"p = {test.p_value:.3f}"
+        ax.text(6.05, row, p, va="center", fontsize=9)
+    figure.legend(loc="outside lower center", ncols=ranks.shape[1])
     return figure
 
 
@@ -40,28 +65,28 @@ def plot_gains(gains: pd.DataFrame) -> Figure:
     return figure
 
 
-def plot_cluster_pair(ax: Axes, gap: float, radii: np.ndarray, members: pd.DataFrame) -> None:
-    """Draw two clusters whose centres are `gap` apart.
+def plot_cluster_pair(ax: Axes, apart: float, radii: np.ndarray, members: pd.DataFrame) -> None:
+    """Draw two clusters whose centres are `apart` from each other.
 
     `members` has each member's `side` (0 or 1) and its distances `own` and `other` to the two
     centres. The first is drawn exactly, and the second as nearly as a plane allows.
     """
     for side, colour in enumerate((BLUE, ORANGE)):
-        x, towards = side * gap, 1 - 2 * side
+        x, towards = side * apart, 1 - 2 * side
         ax.add_patch(Circle((x, 0), radii[side], facecolor=(colour, 0.15), edgecolor=colour))
         group = members[(members.side == side) & (members.own > 0)]
-        cosine = (group.own**2 + gap**2 - group.other**2) / (2 * group.own * gap)
+        cosine = (group.own**2 + apart**2 - group.other**2) / (2 * group.own * apart)
         angle = np.arccos(cosine.clip(-1, 1)) * (-1) ** np.arange(len(group))
         ax.plot(
             x + towards * group.own * np.cos(angle), group.own * np.sin(angle), ".", color=colour
         )
         ax.plot(x, 0, "o", color=colour, markersize=9, markeredgecolor=INK, zorder=4)
     # Overlapping circles cross at the apex of the triangle r1, r2, d12.
-    along = (gap**2 + radii[0] ** 2 - radii[1] ** 2) / (2 * gap)
+    along = (apart**2 + radii[0] ** 2 - radii[1] ** 2) / (2 * apart)
     height = radii[0] ** 2 - along**2
-    tips = [(along, np.sqrt(height))] * 2 if height > 0 else [(0, radii[0]), (gap, radii[1])]
-    lines: dict[str, tuple] = {"$d_{12}$": ((0, 0), (gap, 0), (0, -10))}
-    lines |= {"$r_1$": ((0, 0), tips[0], (-10, 3)), "$r_2$": ((gap, 0), tips[1], (10, 3))}
+    tips = [(along, np.sqrt(height))] * 2 if height > 0 else [(0, radii[0]), (apart, radii[1])]
+    lines: dict[str, tuple] = {"$d_{12}$": ((0, 0), (apart, 0), (0, -10))}
+    lines |= {"$r_1$": ((0, 0), tips[0], (-10, 3)), "$r_2$": ((apart, 0), tips[1], (10, 3))}
     for label, (start, end, offset) in lines.items():
         ax.plot(*np.transpose([start, end]), color=INK, linewidth=1)
         middle = tuple(np.mean([start, end], axis=0))
