@@ -1,1 +1,1 @@
-"""The stored notebooks and the docs as linked HTML, with the scorecard as the front page."""
+"""The site: Sphinx's settings, and the pages that are made from the stored notebooks."""

@@ -4,15 +4,14 @@ from pathlib import Path
 
 import click
 
-from fsrepro.datasets.resources import resource_dir
 from tools.site.build import build_site
 
 
 @click.command()
 @click.argument("out", default="build/site", type=click.Path(file_okay=False, path_type=Path))
 def main(out: Path) -> None:
-    """Render the notebooks and the docs into the folder OUT."""
-    build_site(resource_dir("notebooks").parent, out)
+    """Render the notebooks and the docs into the folder OUT. Any warning is an error."""
+    build_site(Path(__file__).parents[2], out)
     click.echo(f"Open {out / 'index.html'}")
 
 

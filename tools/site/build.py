@@ -1,96 +1,111 @@
-"""Render each page, and point its links at the other rendered pages."""
+"""Lay out the site's sources as the checkout is laid out, so that its links hold, and build it."""
 
-import os
-import re
+import pkgutil
 import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import nbformat
-from bs4 import BeautifulSoup
-from jinja2 import Environment, PackageLoader
-from nbconvert import HTMLExporter
-from pygments.formatters import HtmlFormatter
 
-from fsrepro.notebook.catalog import INDEX, find_notebooks
+import fsrepro
+from fsrepro.notebook.catalog import INDEX, OVERVIEW, find_notebooks
+from fsrepro.papers import PAPERS
+from tools.site.pages import as_page
 
-_MENU = {
-    "Scorecard": "notebooks/index.ipynb",
-    "About": "README.md",
-    "Your data": "docs/your-data.md",
-    "API": "docs/api.md",
-    "Performance": "docs/performance.md",
+_COPIED = [
+    "docs",
+    "figures",
+    "benchmarks",
+    "data/catalog.toml",
+    "LICENSE",
+    "CITATION.cff",
+    "CHANGELOG.md",
+]
+_GUIDES = {
+    "Choose columns": ["your-data", "reading", "selection-json", "selector-cv", "all-relevant"],
+    "Compare selectors": ["compare", "methods/baselines"],
 }
+_MORE_API = [
+    "comparison.Comparison",
+    "papers.rerun",
+    "evaluation.evaluate",
+    "selectors.genetic.GeneticSelector",
+    "notebook.Claim",
+]
 
 
 def build_site(root: Path, out: Path) -> None:
     """Write the site. A link to a file or heading that does not exist is an error."""
-    root = root.resolve()
-    tour = [n.path for n in find_notebooks(root=root / "notebooks") if n.name != INDEX]
-    sources = [
-        *tour,
-        *root.glob(f"notebooks/{INDEX}.ipynb"),
-        *root.glob("*.md"),
-        *root.glob("docs/**/*.md"),
-    ]
-    exporter = HTMLExporter(
-        template_name="basic",
-        exclude_input_prompt=True,
-        exclude_output_prompt=True,
-        exclude_anchor_links=True,
-    )
-    pages = {source: _render(source, exporter) for source in sources}
-    titles = {source: page.select("h1")[0].get_text() for source, page in pages.items()}
-    template = Environment(loader=PackageLoader("tools.site", ""), autoescape=True)
-    colours = HtmlFormatter(style="friendly").get_style_defs(".highlight")
-
-    def place(source: Path) -> Path:
-        path = source.relative_to(root)
-        path = path.relative_to("notebooks") if source.suffix == ".ipynb" else path
-        return out / (path.with_suffix(".html") if source in pages else path)
-
-    def link(source: Path, target: Path) -> str:
-        return Path(os.path.relpath(place(target), place(source).parent)).as_posix()
-
-    for source, page in pages.items():
-        for tag in page.select("a[href], img[src]"):
-            attribute = "href" if tag.name == "a" else "src"
-            address = urlsplit(str(tag[attribute]))
-            if address.scheme:
-                continue
-            target = (source.parent / address.path).resolve() if address.path else source
-            if not target.is_file() or (
-                address.fragment and not pages[target].find(id=address.fragment)
-            ):
-                raise ValueError(f"{source.relative_to(root)} has a broken link: {tag[attribute]}")
-            if target not in pages:
-                place(target).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(target, place(target))
-            tag[attribute] = address._replace(path=link(source, target)).geturl()
-        steps = {
-            side: (link(source, tour[at]), titles[tour[at]])
-            for side, step in (("previous", -1), ("next", 1))
-            if source in tour and 0 <= (at := tour.index(source) + step) < len(tour)
-        }
-        html = template.get_template("page.html").render(
-            title=titles[source],
-            body=str(page),
-            colours=colours,
-            menu={name: link(source, root / path) for name, path in _MENU.items()},
-            steps=steps,
-            is_front=source == root / _MENU["Scorecard"],
-        )
-        place(source).parent.mkdir(parents=True, exist_ok=True)
-        place(source).write_text(html, encoding="utf-8")
+    with tempfile.TemporaryDirectory() as scratch:
+        _stage(root, Path(scratch, "source"))
+        sphinx = [sys.executable, "-m", "sphinx", "--quiet", "--fail-on-warning"]
+        options = ["--conf-dir", str(Path(__file__).parent), "--doctree-dir", f"{scratch}/trees"]
+        subprocess.run([*sphinx, *options, f"{scratch}/source", f"{scratch}/site"], check=True)
+        shutil.copytree(f"{scratch}/site", out, dirs_exist_ok=True)
 
 
-def _render(source: Path, exporter: HTMLExporter) -> BeautifulSoup:
-    if source.suffix == ".md":
-        cell = nbformat.v4.new_markdown_cell(source.read_text(encoding="utf-8"))
-        notebook = nbformat.v4.new_notebook(cells=[cell])
-    else:
-        notebook = nbformat.read(source, as_version=4)
-    page = BeautifulSoup(exporter.from_notebook_node(notebook)[0], "html.parser")
-    for heading in page.select("h1, h2, h3"):  # GitHub's anchors, so that one link serves both.
-        heading["id"] = re.sub(r"[^\w -]", "", heading.get_text().lower()).replace(" ", "-")
-    return page
+def _stage(root: Path, source: Path) -> None:
+    for name in _COPIED:
+        (source / name).parent.mkdir(parents=True, exist_ok=True)
+        (shutil.copytree if (root / name).is_dir() else shutil.copyfile)(root / name, source / name)
+
+    notebooks = find_notebooks(root=root / "notebooks")
+    names = [notebook.name for notebook in notebooks]
+    for notebook in notebooks:
+        folder, _, stem = notebook.name.partition("/")
+        page = as_page(notebook, source)
+        if stem == OVERVIEW:
+            results = [f"/notebooks/{name}" for name in names if name.startswith(f"{folder}/")]
+            chapter = [*results[1:], f"Our reading of the paper </docs/methods/{folder}>"]
+            page.cells.append(nbformat.v4.new_markdown_cell(_contents(chapter)))
+        target = source / "notebooks" / f"{notebook.name}.ipynb"
+        target.parent.mkdir(parents=True, exist_ok=True)
+        nbformat.write(page, target)
+
+    beyond = [f"/notebooks/{name}" for name in names if name.startswith("beyond/")]
+    _write(source / "beyond.md", "# Beyond the papers", _contents(beyond, hidden=False))
+    _write_api(source)
+    guides = {caption: [f"docs/{page}" for page in pages] for caption, pages in _GUIDES.items()}
+    guides["Choose columns"].append("notebooks/your_data")
+    placed = {"docs/reproducing", *sum(guides.values(), [])}  # noqa: RUF017
+    rest = sorted({f"docs/{page.stem}" for page in root.glob("docs/*.md")} - placed)
+    chapters = [f"{name} <notebooks/{folder}/{OVERVIEW}>" for folder, name in PAPERS.items()]
+    parts = {
+        "The reproduction": [
+            f"Scorecard <notebooks/{INDEX}>",
+            *chapters,
+            "beyond",
+            "docs/reproducing",
+        ],
+        **guides,
+        "Reference": ["api/index", *rest, "CHANGELOG"],
+    }
+    menus = (_contents(entries, caption) for caption, entries in parts.items())
+    _write(source / "index.md", (root / "README.md").read_text(encoding="utf-8"), *menus)
+
+
+def _write_api(source: Path) -> None:
+    """A page for each public class and function, from its docstring."""
+    paths = [f"fsrepro.{name}" for name in (*fsrepro.__all__, *_MORE_API)]
+    for path in paths:
+        thing, name = pkgutil.resolve_name(path), path.rpartition(".")[2]
+        directive = f".. autofunction:: {path}"
+        if isinstance(thing, type):
+            shown = "fit, transform, explain, get_feature_names_out" * hasattr(thing, "explain")
+            directive = f".. autoclass:: {path}\n   :members: {shown}"
+        _write(source / "api" / f"{name}.rst", f"{name}\n{'=' * len(name)}", directive)
+    names = sorted((path.rpartition(".")[2] for path in paths), key=str.lower)
+    _write(source / "api/index.md", "# Classes and functions", _contents(names, hidden=False))
+
+
+def _contents(entries: Iterable[str], caption: str = "", *, hidden: bool = True) -> str:
+    options = [":maxdepth: 1", *[":hidden:"] * hidden, *[f":caption: {caption}"] * bool(caption)]
+    return "\n".join(["```{toctree}", *options, "", *entries, "```"])
+
+
+def _write(path: Path, *blocks: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("\n\n".join(blocks) + "\n", encoding="utf-8")
