@@ -10,7 +10,7 @@ export FSREPRO_DATA ?= $(abspath ../shared/data)
 endif
 export JUPYTER_PREFER_ENV_PATH := 1
 
-.PHONY: figures test lint unit notebooks release site bench pins
+.PHONY: figures test lint unit notebooks release browser site bench pins
 .NOTPARALLEL:
 
 figures: $(READY)  ## Rerun every notebook, and rewrite figures/
@@ -25,16 +25,22 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 unit: $(READY)
-	$(BIN)/pytest -n auto --maxprocesses 4 tests --ignore tests/release
+	$(BIN)/pytest -n auto --maxprocesses 4 --doctest-modules fsrepro tests --ignore tests/release
 
 # One notebook to a core, so each keeps to one worker.
 notebooks: $(READY)  ## Rerun every notebook, and compare each output with the stored one
 	LOKY_MAX_CPU_COUNT=1 $(BIN)/pytest -n auto --dist loadscope --nbval --nbval-current-env notebooks
 
-release: $(READY)  ## Test the docs' examples, the site, and the wheel in a bare environment
-	$(BIN)/pytest -n auto --maxprocesses 4 tests/release
+release: $(READY) browser  ## Test the docs' examples, the site, and the wheel in a bare environment
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile tests/release
 
-site: $(READY)  ## Render the notebooks as linked HTML
+# Only CI may install a system package. Elsewhere the browser's tests are skipped without one.
+browser:
+ifdef CI
+	command -v chromium || { apt-get update -qq && apt-get install -qq --no-install-recommends chromium; }
+endif
+
+site: $(READY)  ## Render the notebooks, docs and API as a site, in build/site
 	$(BIN)/python -m tools.site
 
 # The peers get an environment of their own, and in the races every library gets one thread.

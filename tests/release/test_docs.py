@@ -1,4 +1,4 @@
-"""The docs' examples run, and their links lead somewhere."""
+"""The docs' examples run."""
 
 import re
 from pathlib import Path
@@ -22,20 +22,3 @@ def test_the_examples_run(page, tmp_path, monkeypatch, cold_cache):
     monkeypatch.chdir(tmp_path)
     mpl.use("agg")
     exec(compile("\n".join(EXAMPLES[page]), page, "exec"), {"__name__": "example"})
-
-
-def test_the_site_builds_and_its_front_page_links_every_notebook(tmp_path):
-    build_site(ROOT, tmp_path)
-    front = BeautifulSoup((tmp_path / "index.html").read_text(encoding="utf-8"), "html.parser")
-    linked = {anchor["href"] for anchor in front.select("a[href]")}
-    for notebook in ROOT.glob("notebooks/[!.]*/*.ipynb"):
-        page = f"{notebook.parent.name}/{notebook.stem}.html"
-        assert page in linked
-        assert (tmp_path / page).is_file()
-
-
-@pytest.mark.parametrize("target", ["gone.md", "README.md#gone"])
-def test_a_broken_link_stops_the_site(tmp_path, target):
-    (tmp_path / "README.md").write_text(f"# Title\n\n[link]({target})")
-    with pytest.raises(ValueError, match=f"broken link: {target}"):
-        build_site(tmp_path, tmp_path / "site")

@@ -55,3 +55,5 @@ def test_the_wheel_reproduces_a_figure_and_reports_on_a_table(tmp_path):
     X.assign(cultivar=y).to_csv(tmp_path / "wine.csv", index=False)
     assert "Flavanoids" in run(command, "select", "wine.csv", "--target", "cultivar", "--out", "r")
     assert "Flavanoids" in (tmp_path / "r/report.html").read_text(encoding="utf-8")
+    run(command, "apply", "r/selection.json", "wine.csv", "--out", "reduced.csv")
+    assert "Flavanoids" in (tmp_path / "reduced.csv").read_text().splitlines()[0]
