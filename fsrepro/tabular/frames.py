@@ -13,8 +13,13 @@ from sklearn.utils.validation import column_or_1d
 
 def is_frame(X: Any) -> bool:
     """Whether `X` is a table with named columns."""
-    return isinstance(X, pd.DataFrame) or isinstance(
-        nw.from_native(X, pass_through=True), nw.DataFrame
+    return isinstance(X, pd.DataFrame) or isinstance(_wrapped(X), nw.DataFrame)
+
+
+def _wrapped(X: Any) -> Any:
+    """narwhals' view of `X`, or else `X`. It is slow to learn that an array is no frame."""
+    return (
+        X if isinstance(X, np.ndarray) else nw.from_native(X, pass_through=True, allow_series=True)
     )
 
 
@@ -24,7 +29,7 @@ def as_table_like(X: Any) -> pd.DataFrame | np.ndarray:
         return X
     if issparse(X):
         raise TypeError("Sparse input is not supported. Convert it with X.toarray().")
-    frame = nw.from_native(X, pass_through=True)
+    frame = _wrapped(X)
     if isinstance(frame, nw.LazyFrame):
         raise TypeError("X is a lazy frame. Collect it first.")
     if isinstance(frame, nw.DataFrame):  # `to_pandas` would need pyarrow.
@@ -49,9 +54,7 @@ def as_column(values: Any) -> pd.Series:
     """A series, list, array or one-column table as a pandas series."""
     if isinstance(values, pd.Series):
         return values
-    if isinstance(
-        series := nw.from_native(values, pass_through=True, allow_series=True), nw.Series
-    ):
+    if isinstance(series := _wrapped(values), nw.Series):
         return _from_narwhals(series)
     if is_frame(values) and values.shape[1] == 1:
         return pd.DataFrame(as_table_like(values)).iloc[:, 0]
@@ -59,7 +62,8 @@ def as_column(values: Any) -> pd.Series:
         return pd.Series(values)
     # As objects, a NaN in a list of text stays missing and does not become "nan".
     array = np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
-    return pd.Series(array if array.ndim == 1 else column_or_1d(array, warn=True)).infer_objects()
+    column = pd.Series(array if array.ndim == 1 else column_or_1d(array, warn=True), copy=False)
+    return column.infer_objects() if array.dtype == object else column
 
 
 def _from_narwhals(column: Any) -> pd.Series:

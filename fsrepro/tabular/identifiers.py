@@ -31,7 +31,8 @@ def find_identifiers(
     found = dict.fromkeys(np.flatnonzero(table.n_levels == n_rows).tolist(), _DISTINCT)
     many = max(30, n_rows // 50) if likely else n_rows
     spans = table.high - table.low + 1
-    for position in np.flatnonzero((table.low % 1 == 0) & (spans >= min(many, n_rows))).tolist():
+    whole = table.low == np.floor(table.low)
+    for position in np.flatnonzero(whole & (spans >= min(many, n_rows))).tolist():
         name, column = str(names[position]), table.values[:, position]
         named = _IDENTIFIER_NAME.search(name)
         if position in found or not (named or likely) or (column % 1 > 0).any():

@@ -34,7 +34,7 @@ class Target:
             raise ValueError(
                 f"X and y have inconsistent numbers of samples: {n_rows} rows and {len(y)} labels."
             )
-        codes, distinct = pd.factorize(y)
+        codes, distinct = pd.factorize(y.to_numpy() if y.dtype in (int, float, bool) else y)
         if len(missing := np.flatnonzero(codes < 0)):
             raise ValueError(
                 f"y has {len(missing)} missing label(s) (NaN), the first at position {missing[0]}. "
@@ -44,7 +44,7 @@ class Target:
             raise ValueError(
                 f"y holds only one class or value, {distinct.tolist()[0]!r}. Two are needed."
             )
-        numbers = _as_quantities(pd.Series(distinct, name="y"), insist=task == REGRESSION)
+        numbers = _as_quantities(distinct, insist=task == REGRESSION)
         if numbers is not None and _choose(task, numbers, np.bincount(codes)) == REGRESSION:
             return cls(REGRESSION, numbers[codes], _quantile_bins(numbers[codes]))
         if len(distinct) > min(MAX_CLASSES, max(20, n_rows // 2)):
@@ -79,8 +79,11 @@ class Target:
         return Target(self.task, values, codes)
 
 
-def _as_quantities(distinct: pd.Series, *, insist: bool) -> np.ndarray | None:
+def _as_quantities(distinct: Any, *, insist: bool) -> np.ndarray | None:
     """The labels as floats. Text, categories and booleans are classes, unless we `insist`."""
+    if isinstance(distinct, np.ndarray) and distinct.dtype.kind == "i":
+        return distinct.astype(float)
+    distinct = pd.Series(distinct, name="y")
     if not insist and pd.api.types.infer_dtype(distinct) in ("string", "mixed", "mixed-integer"):
         return None
     numbers = as_numbers(distinct, eager=insist)

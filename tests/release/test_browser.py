@@ -58,7 +58,9 @@ def test_the_scorecard_links_every_result_and_every_picture_has_a_text(site, vis
     assert len(set(targets)) == 45
     assert all((site / "notebooks" / target).is_file() for target in targets)
     for path in site.rglob("*.html"):
-        assert 'alt="../' not in (html := path.read_text(encoding="utf-8")), path  # Sphinx's stand-in.
+        assert 'alt="../' not in (html := path.read_text(encoding="utf-8")), (
+            path
+        )  # Sphinx's stand-in.
         assert 'alt="_images' not in html, path
 
 
