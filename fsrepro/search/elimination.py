@@ -108,7 +108,8 @@ class ForestSearch:
             self.y[rows],
             self.seed + (0 if fold is None else 1 + fold),
             n_trees=self.n_trees * (2 if fold is None else 1),
-            n_tried=max(isqrt(count - 1) + 1, min(count // 3, 24)),
+            # More tries make sharper trees, so a share of the columns would favour long lists.
+            n_tried=isqrt(9 * count) // 2 + 1,
             tree_rows=self.tree_rows,
             leaf_rows=4 if self.data.target.is_numeric else 2,
         )

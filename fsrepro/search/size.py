@@ -13,9 +13,9 @@ _ROWS_TO_COST = 25  # For each column. With fewer, the costs are mostly luck.
 def charge(size: np.ndarray | int) -> np.ndarray:
     """The score that a subset must gain to be worth its size.
 
-    Each of the first columns costs 0.05 points. In a long list, each doubling costs 0.8.
+    Each of the first columns costs 0.04 points. In a long list, each doubling costs 0.6.
     """
-    return 0.008 * np.log2(np.add(size, 24))
+    return 0.006 * np.log2(np.add(size, 24))
 
 
 def choose_size(sizes: np.ndarray, scores: np.ndarray, n_rows: int) -> int:
