@@ -39,6 +39,13 @@ class ForestSearch:
     ) -> None:
         self.data, self.folds, self.seed, self.tree_rows = data, folds, seed, tree_rows
         self.codes = bin_columns(data.usable, 64, "quantile", n_jobs)[0]
+        # Levels that recur this seldom help no usual model, so they are scored as they are.
+        n_levels = data.table.n_levels[data.positions]
+        self.has_rare_levels = data.recoded & (5 * n_levels > data.table.n_rows)
+        for column in np.flatnonzero(self.has_rare_levels):
+            levels = data.table.values[:, data.positions[column]].astype(np.intp)
+            by_count = np.argsort(-np.bincount(levels), kind="stable").argsort()
+            self.codes[column] = np.minimum(by_count[levels], 255)
         self.checksums = np.array(
             [crc32(column) << 32 | adler32(column) for column in self.codes], np.uint64
         )

@@ -52,7 +52,7 @@ def find_links(
 
     Taking the clear links out lowers the noise against which weak ones must show.
     """
-    tests, responses = ScoreTests(table, groups, n_jobs), _responses(target)
+    tests, responses = ScoreTests(table, groups, n_jobs), responses_of(target)
     everything = np.arange(table.n_columns)
     promising = everything
 
@@ -60,7 +60,7 @@ def find_links(
         nonlocal promising
         p_values = np.ones((len(columns), 4))
         partners = columns.copy()
-        if (response := _orthonormal(response)).shape[1]:
+        if (response := orthonormal(response)).shape[1]:
             p_values[:, :PAIR] = tests.alone(columns, response)
             if promising is everything:
                 promising = np.argsort(p_values.min(axis=1).astype(np.float32), kind="stable")
@@ -118,7 +118,7 @@ class _Residuals:
         return self.responses - self.terms.T @ weights
 
 
-def _responses(target: Target) -> np.ndarray:
+def responses_of(target: Target) -> np.ndarray:
     """The normal scores, or an indicator of each class but the largest, from the smallest up."""
     if target.is_numeric:
         return target.normal_scores[:, None]
@@ -126,7 +126,7 @@ def _responses(target: Target) -> np.ndarray:
     return (target.codes[:, None] == by_size[-_MOST_CLASSES:-1]).astype(float)
 
 
-def _orthonormal(responses: np.ndarray) -> np.ndarray:
+def orthonormal(responses: np.ndarray) -> np.ndarray:
     """Uncorrelated, with mean 0 and variance 1. One that is fully explained is left out."""
     basis, triangle = np.linalg.qr(responses - responses.mean(axis=0))
     return np.ascontiguousarray(basis[:, np.abs(triangle.diagonal()) > 0.01]) * np.sqrt(len(basis))

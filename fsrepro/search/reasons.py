@@ -6,6 +6,7 @@ import numpy as np
 
 from fsrepro.measures.design import Association
 from fsrepro.search.links import Links
+from fsrepro.tabular.screening import ScreenedTable
 from fsrepro.tabular.table import Table
 from fsrepro.threads import spans
 
@@ -15,11 +16,18 @@ _OVERLAP = 0.3
 
 
 def reasons_to_drop(
-    table: Table, links: Links, kept: np.ndarray, name_of: Callable[[int], str], *, capped: bool
+    data: ScreenedTable,
+    links: Links,
+    kept: np.ndarray,
+    name_of: Callable[[int], str],
+    *,
+    capped: bool,
 ) -> list[str]:
     """A reason for each usable column, from its own evidence. Those of `kept` ones are not used."""
     reasons = links.describe(LINKED, name_of)
-    closest, strengths = _closest_kept(table, kept)
+    closest, strengths = _closest_kept(data.usable, kept)
+    # A favoured class resembles any good predictor, whatever the column behind it.
+    telling = (strengths >= _OVERLAP) & ~data.recoded & ~data.recoded[closest]
     for column, linked in enumerate(links.q_values <= LINKED):
         overlap = f"{name_of(closest[column])} (association {strengths[column]:.2f})"
         if strengths[column] >= REDUNDANT:
@@ -28,7 +36,7 @@ def reasons_to_drop(
             reasons[column] += ", but the cap leaves no room"
         elif linked:
             reasons[column] += ", but adds little to the kept columns"
-            reasons[column] += f": it overlaps {overlap}" * bool(strengths[column] >= _OVERLAP)
+            reasons[column] += f": it overlaps {overlap}" * bool(telling[column])
     return reasons
 
 

@@ -11,21 +11,21 @@ from sklearn.metrics import get_scorer
 from fsrepro.evaluation.folds import Split, fair_folds, make_folds, sample_rows
 from fsrepro.evaluation.forest import default_estimator
 from fsrepro.evaluation.scoring import resolve_scorer, strata
-from fsrepro.measures.design import Association
 from fsrepro.measures.ties import first_best
 from fsrepro.search.candidates import EstimatorScores, Subsets, prepared_folds, subsets_by
 from fsrepro.search.elimination import ForestSearch, size_steps
-from fsrepro.search.links import find_links
+from fsrepro.search.links import find_links, responses_of
 from fsrepro.search.score_tests import PAIR
-from fsrepro.search.size import can_cost, charge, choose_size, prune
+from fsrepro.search.size import NOISE_ROWS, can_cost, charge, choose_size, linear_p_value, prune
 from fsrepro.tabular.copies import row_groups
-from fsrepro.tabular.screening import ScreenedTable, most_levels
+from fsrepro.tabular.screening import ScreenedTable
+from fsrepro.tabular.table import Table
 from fsrepro.threads import thread_map
 
 ELIMINATION = "Forest elimination"
 _NOISY_BELOW_ROWS = 300  # Smaller tables are split twice over.
 _ENOUGH_TEST_ROWS = 3000
-_NEAR_COPY = 0.98
+_RARE_LEVELS_CHARGE = 0.02
 _SURE = 0.01  # The q-value of a link that the search can rely on.
 
 
@@ -146,16 +146,21 @@ class Search:
 
         costs = np.full(len(self.tiers), np.nan)
         if can_cost(len(columns), self.n_tested):
-            everything = slice(0, len(columns))
-            sample = self.data.usable.subset(self.all_rows, columns)
-            alike = Association(sample).squared(everything, everything) >= _NEAR_COPY**2
-            n_levels = self.data.table.n_levels[self.data.positions[columns]]
-            doubtful = (
-                (self.links.q_values[columns] > _SURE)
-                | np.tril(alike, -1).any(axis=1)
-                | (n_levels > most_levels(self.data.table.n_rows))
-            )
-            columns, own = prune(score, columns, doubtful & ~self.required[columns])
+            rows, responses = self.all_rows, responses_of(self.data.target)[self.all_rows]
+
+            def is_sound(column: int, kept: np.ndarray) -> bool:
+                if self.required[column]:
+                    return True
+                if self.links.q_values[column] > _SURE or self.data.recoded[column]:
+                    return False
+                codes = self.forest.codes[kept][:, rows].T.astype(float)
+                table = Table.of(codes, self.data.usable.nominal[kept])
+                return linear_p_value(table, kept == column, responses) <= _SURE
+
+            # Luck may have chosen an unlinked column, and one of rare levels is a burden to use.
+            surcharges = (self.links.q_values > _SURE) * NOISE_ROWS / self.n_tested
+            surcharges += _RARE_LEVELS_CHARGE * self.forest.has_rare_levels
+            columns, own = prune(score, columns, surcharges, is_sound)
             costs[columns] = own * scale
         return columns, costs
 

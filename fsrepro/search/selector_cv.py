@@ -235,7 +235,7 @@ class SelectorCV(TableSelector):
         self._usable_scores = self.selector_.scores_[self._usable]
         capped = self.n_features_ == self.max_features
         self._why = reasons_to_drop(
-            search.data.usable, search.links, kept[self._usable], self._name, capped=capped
+            search.data, search.links, kept[self._usable], self._name, capped=capped
         )
         for column in found.order[: found.size]:
             self._why[column] = self._why_kept(self._usable[column], search.in_points)

@@ -61,6 +61,11 @@ class ScreenedTable:
         return cls(X, table, target, usable, positions, set_aside)
 
     @property
+    def recoded(self) -> np.ndarray:
+        """Which usable columns had so many levels that they now hold a favoured class instead."""
+        return self.table.n_levels[self.positions] > most_levels(self.table.n_rows)
+
+    @property
     def names(self) -> pd.Index:
         """The user's name for every column."""
         return column_names(self.original)

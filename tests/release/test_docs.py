@@ -5,9 +5,6 @@ from pathlib import Path
 
 import matplotlib as mpl
 import pytest
-from bs4 import BeautifulSoup
-
-from tools.site.build import build_site
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = {

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import pearsonr
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.feature_selection import RFE, SelectKBest, f_classif
@@ -14,7 +15,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from fsrepro import CFS, FRMRRP, MRMR, FisherScore, SelectorCV, load_dataset
 from fsrepro.search.elimination import _by_worth_and_novelty
-from fsrepro.search.size import choose_size
+from fsrepro.search.size import choose_size, linear_p_value
+from fsrepro.tabular.encoding import encode_table
 
 TREE = DecisionTreeClassifier(max_depth=3, random_state=0)
 
@@ -223,3 +225,21 @@ def test_in_a_grid_search_it_writes_nothing(planted, cold_cache):
     search = GridSearchCV(pipeline, {"selectorcv__max_features": [1, 2]}, cv=2).fit(X, y)
     assert search.best_estimator_[-1].feature_names_in_.tolist() == ["dose"]
     assert not cold_cache.exists()
+
+
+def test_ticket_numbers_that_a_few_relatives_share_do_not_earn_a_place():
+    rng = np.random.default_rng(0)
+    ticket, age = rng.integers(1400, size=900), rng.normal(size=900)
+    y = 2 * age + 1.5 * rng.normal(size=1400)[ticket] + rng.logistic(size=900) > 0
+    town = 2 * rng.integers(40, size=900) + np.where(rng.random(900) < 0.7, y, 0)
+    X = pd.DataFrame({"age": age, "ticket": ticket.astype(str), "town": town.astype(str)})
+    assert kept(X, y) == ["age", "town"]
+
+
+def test_the_linear_test_agrees_with_scipys_correlation_test_of_residuals():
+    rng = np.random.default_rng(0)
+    a, b, noise = rng.normal(size=(3, 2000))
+    X, y = np.column_stack([a, a + b]), a + 0.06 * b + noise
+    left = [values - np.polyval(np.polyfit(a, values, 1), a) for values in (X[:, 1], y)]
+    ours = linear_p_value(encode_table(X), np.array([False, True]), y[:, None])
+    assert ours == pytest.approx(pearsonr(*left).pvalue, rel=0.03)

@@ -108,7 +108,7 @@ def _tiles(folder: Path) -> str:
         links = "".join(
             f'<a href="{item.Index}.ipynb" style="background:{MARKS[item.verdict][1]}" '
             f'aria-label="{item.item}: {item.verdict}" title="{item.verdict}, {item.firmness}">'
-            f"{item.item}<b>{MARKS[item.verdict][0]}{'*' * item.firmness.startswith('depends')}</b></a>"
+            f"{item.item}<b>{MARKS[item.verdict][0]}{'*' * ('depends' in item.firmness)}</b></a>"
             for item in items.itertuples()
         )
         rows.append(f'<p><b>{paper}</b></p><div class="tiles">{links}</div>')
