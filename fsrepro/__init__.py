@@ -2,7 +2,16 @@
 
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from fsrepro.comparison import compare as compare
+    from fsrepro.datasets import load_dataset as load_dataset
+    from fsrepro.reading import read_table as read_table
+    from fsrepro.search.all_relevant import AllRelevant as AllRelevant
+    from fsrepro.search.selector_cv import SelectorCV as SelectorCV
+    from fsrepro.selectors import *  # noqa: F403
+    from fsrepro.tabular.options import TooLargeError as TooLargeError
 
 # Names are imported when first used, so that the command starts at once. The rest are selectors.
 _HOMES = {
