@@ -43,7 +43,7 @@ def _value(token: str) -> str:
 
 def read_declarations(lines: Lines) -> tuple[list[Attribute], int]:
     """Consume the lines up to @data. Return the attributes, and the number of that line."""
-    attributes = []
+    attributes: list[Attribute] = []
     for number, line in lines:
         keyword, *rest = _tokens(line) or [""]
         if keyword.lower() == "@data" and attributes:

@@ -127,7 +127,7 @@ class TextColumn:
             na_is_a_value = self.name in self.context.earlier["na_is_a_value"]
         else:  # Namibia, North America
             codes = (re.fullmatch("[A-Z]{2}", text) for text in self.texts[levels])
-            na_is_a_value = levels.any() and all(codes)
+            na_is_a_value = bool(levels.any()) and all(codes)
         if na_is_a_value and "NA" not in self.context.missing:
             levels |= self.texts == "NA"
         return levels
@@ -214,7 +214,8 @@ class TextColumn:
         context, short = self.context, np.array([*map(SHORT_YEAR.fullmatch, texts)], dtype=bool)
         if not short.any():
             return texts
-        stated = "ymd" if context.yearfirst else {True: "dmy", False: "mdy"}.get(context.dayfirst)
+        stated = {True: "dmy", False: "mdy", None: ""}[context.dayfirst]
+        stated = "ymd" if context.yearfirst else stated
         rewritten = {
             order: [with_full_year(text, order, context.first_year or 2000) for text in texts]
             for order in ([stated] if stated else _ORDERS)

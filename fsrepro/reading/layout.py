@@ -198,7 +198,8 @@ def _is_header(first: Row, body: list[Row], context: Context, *, expected: bool)
 
 def _refuse_more_headers(body: list[Row], context: Context) -> None:
     """Stop at first rows that are foreign to most of their columns: units, questions, types."""
-    missing, verdicts = _missing(context), []
+    missing = _missing(context)
+    foreign: list[list[str]] = []
     for count, (_, row) in enumerate(body[:_MOST_EXTRA_HEADERS], start=1):
         votes = []
         for place, cell in enumerate(row):
@@ -210,14 +211,14 @@ def _refuse_more_headers(body: list[Row], context: Context) -> None:
                 votes.append(not _NUMBER_OR_DATE.fullmatch(cell) and not _QUANTITY.fullmatch(cell))
             elif len(later := below[_MOST_EXTRA_HEADERS:]) >= 3 * len(set(later)) > 0:
                 votes.append(cell not in later)
-        if 2 * sum(votes) <= len(votes) or sum(votes) < (1 if verdicts else 2):
+        if 2 * sum(votes) <= len(votes) or sum(votes) < (1 if foreign else 2):
             break
-        verdicts.append(row)
-    if verdicts:
+        foreign.append(row)
+    if foreign:
         raise ReadError(
             f"{context.unit.title()} {body[0][0]} is unlike the rows below it: "
-            f"{quoted(filter(None, verdicts[0]))}. If it belongs to the header, set "
-            f"`header_rows={1 + len(verdicts)}`, or `skip_rows={body[0][0] - 1}` if it holds the "
+            f"{quoted(filter(None, foreign[0]))}. If it belongs to the header, set "
+            f"`header_rows={1 + len(foreign)}`, or `skip_rows={body[0][0] - 1}` if it holds the "
             "names. "
             + "If the file has a line per variable, set `transpose=True`. "
             * (not context.transpose)

@@ -41,7 +41,8 @@ def audit(data: ScreenedTable, units: np.ndarray | None) -> list[Flag]:
     rows = sample_rows(np.arange(len(target.codes)), target.codes, _MOST_ROWS, seed=0)
     if not target.is_numeric:
         rows = rows[np.bincount(target.codes)[target.codes[rows]] >= SMALLEST_CLASS]
-    disguised, doubtful = {}, {}
+    disguised: dict[int, str] = {}
+    doubtful: dict[int, str] = {}
     if len(rows) >= _FEWEST_ROWS and np.ptp(target.codes[rows]) > 0:
         sample = _Sample(data, rows, units, skipped=set(identifiers))
         alone = sample.scores_alone()

@@ -53,7 +53,7 @@ def _runs_in_file(problem: Problem) -> bool:
     """Whether the target comes in runs, but for the runs that sorting by it gives."""
     codes = problem.target.codes
     changes, shares = np.count_nonzero(np.diff(codes)), np.bincount(codes) / len(codes)
-    return 2 * len(shares) <= changes < 0.4 * len(codes) * (1 - shares @ shares)
+    return bool(2 * len(shares) <= changes < 0.4 * len(codes) * (1 - shares @ shares))
 
 
 def _about_leaks(problem: Problem, held_out: HeldOut) -> Iterator[str]:
@@ -118,8 +118,8 @@ def _about_rows(problem: Problem) -> Iterator[str]:
             yield f"With only {n_groups} groups, the score on a new one is very uncertain."
     elif problem.units is not None and (copies := n_rows - len(set(problem.units))) > n_rows / 100:
         yield (
-            f"{copies:,} rows are copies of others. Each shares a fold with its original, and "
-            "they count as one in the interval."
+            f"{copies:,} rows are copies of others in every column that takes part. Equal rows "
+            "share a fold, and count as one in the interval."
         )
 
 

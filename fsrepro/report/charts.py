@@ -84,7 +84,7 @@ def score_by_size(selector: SelectorCV, problem: Problem) -> View:
     def y(value: Any) -> Any:
         return 100 * (high - value) / (high - low)
 
-    labelled = []
+    labelled: list[int] = []
     for size in [selector.n_features_, sizes[-1], *sizes]:
         if all(abs(x(size) - x(other)) >= _TICK_GAP for other in labelled):
             labelled.append(size)

@@ -119,7 +119,8 @@ class Findings:
     @property
     def steadiness(self) -> str:
         """How much the choice depends on the sample of rows."""
-        sizes, index = self.held_out.sizes, self.held_out.stability
+        sizes, frequency = self.held_out.sizes, self.held_out.frequency
+        overlap = frequency[self.kept].sum() / max(len(self.kept), frequency.sum())
         counts = f"{min(sizes):,}" + f" to {max(sizes):,}" * (max(sizes) > min(sizes))
         reruns = f"{len(sizes)} reruns on part of the rows kept {counts} column(s)"
         reruns = reruns.replace("(s)", "s" * (max(sizes) > 1))
@@ -128,9 +129,9 @@ class Findings:
             return f"The {reruns}."
         if max(every) > 3 * min(every) + 2:
             return f"The choice is unsteady, and the score is that of the method: {reruns}."
-        if pd.isna(index) or index >= 0.75:
+        if overlap >= 0.8:
             return f"The choice is steady: {reruns}, much the same ones."
-        if index >= 0.4:
+        if overlap >= 0.5:
             return f"The choice is fairly steady: {reruns}, and swapped some."
         return f"The choice is unsteady: {reruns}, and often different ones."
 

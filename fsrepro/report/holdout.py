@@ -15,7 +15,7 @@ from fsrepro.evaluation.methods import NoColumns
 from fsrepro.report.predictions import Predictions, predict_unseen
 from fsrepro.report.problem import Problem
 from fsrepro.report.scores import Estimate, Measure, Statistic, blocks_of, jackknife
-from fsrepro.report.time_order import folds_in_time
+from fsrepro.report.time_order import folds_in_time, sorted_by_class
 from fsrepro.search.selector_cv import SelectorCV
 
 KEPT, ALL, CHANCE = "Selected columns", "All columns", "Guessing"
@@ -92,8 +92,10 @@ def _remembered(statistic: Statistic) -> Statistic:
 
 def _blockings(problem: Problem, rows: np.ndarray) -> list[np.ndarray]:
     blockings = [blocks_of(rows if problem.units is None else problem.units[rows])]
-    if problem.times is not None:
-        ranks = problem.times.iloc[rows].rank(method="min").to_numpy(int) - 1
+    # A drift too weak for the check to find still makes the score less certain.
+    dates = (each for each in problem.dates.values() if not sorted_by_class(each, problem.target))
+    if (times := next(dates, None) if problem.times is None else problem.times) is not None:
+        ranks = times.iloc[rows].rank(method="min", na_option="top").to_numpy(int) - 1
         blockings.append(ranks * _PERIODS // len(rows))
     return blockings
 
@@ -133,7 +135,7 @@ def _is_linked(found: Predictions, problem: Problem, blockings: list[np.ndarray]
     n_classes = len(np.unique(found.truth))
     if problem.measure.name != "balanced_accuracy":  # The forest then favoured the common classes.
         classes, counts = np.unique(found.truth, return_counts=True)
-        found = replace(found, predicted=classes[(found.chances / (counts + 5)).argmax(axis=1)])
+        found = replace(found, predicted=classes[np.divide(np.asarray(found.chances), counts + 5).argmax(axis=1)])
     balanced = Measure("balanced_accuracy", numeric=False)
     link = jackknife(balanced.of_rows(found), blockings)
     link = _widened(link, _floor(replace(problem, measure=balanced), found))

@@ -1,7 +1,6 @@
 """Write the findings as one self-contained web page, as a CSV, and as selection.json."""
 
 import json
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -64,9 +63,9 @@ def render(findings: Findings) -> str:
 
 def _trade(findings: Findings) -> list[dict[str, Any]]:
     """From the smallest subset that is nearly as good to the best, with what each step adds."""
-    steps = findings.selector.trade_off_.reset_index().to_dict("records")
-    for before, step in pairwise([{"size": 0}, *steps]):
-        step["added"] = step["columns"][before["size"] :]
+    steps: list[dict[str, Any]] = findings.selector.trade_off_.reset_index().to_dict("records")
+    for before, step in zip([0, *(step["size"] for step in steps)], steps, strict=False):
+        step["added"] = step["columns"][before:]
         step["choice"] = step["choice"].replace("smallest", "nearly as good")
     return steps
 

@@ -53,8 +53,8 @@ class Selection:
             raise ValueError(f"`out` must end in .csv, .csv.gz or .parquet, unlike {out.name!r}.")
         as_text = out.suffix.lower() in (".csv", ".gz")
         # Three rows may be too few to tell a header by.
-        options = {"header": self.settled.get("header") is not False} | self.reading | reading
-        context = Context(**options, earlier=self.settled)
+        options: dict[str, Any] = {"header": self.settled.get("header") is not False}
+        context = Context(**options | self.reading | reading, earlier=self.settled)
         table = read_columns(file, self.types, self.target, context, as_text=as_text)
         out.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".fsrepro-", dir=out.parent) as scratch:

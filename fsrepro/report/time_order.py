@@ -108,7 +108,8 @@ def find_drift(
     """The date column, if any, along which shuffled folds flatter the score.
 
     A forest is scored forward in time, and again with the dates dealt out at random. Both learn
-    from equally many rows, so only the order can explain a difference.
+    from equally many rows, so only the order can explain a difference. The difference must be
+    clear, unless neighbours in time clearly share their target.
     """
     rng, flattery = np.random.default_rng(seed), {}
     for name, times in list(dates.items())[:_MOST_CHECKED]:
@@ -125,9 +126,20 @@ def find_drift(
         except ValueError:  # Too few early rows to learn from.
             continue
         gap = shuffled.score - forward.score
-        if gap > max(_LEAST_FLATTERY, 2 * np.hypot(shuffled.error, forward.error)):
+        clear = max(_LEAST_FLATTERY, 2 * np.hypot(shuffled.error, forward.error))
+        if gap > (0 if _neighbours_agree(true, aim.codes, owners, rng) else clear):
             flattery[name] = gap
     return max(flattery, key=flattery.__getitem__, default=None)
+
+
+def _neighbours_agree(
+    times: np.ndarray, codes: np.ndarray, units: np.ndarray | None, rng: np.random.Generator
+) -> bool:
+    order = np.lexsort((rng.random(len(times)), times))
+    apart = slice(None) if units is None else np.diff(units[order]) != 0
+    agree, shares = (np.diff(codes[order]) == 0)[apart], np.bincount(codes) / len(codes)
+    kappa = (agree.mean() - shares @ shares) / (1 - shares @ shares)
+    return bool(kappa > max(0.1, 3.5 / np.sqrt(len(agree))))
 
 
 def _score_along(
