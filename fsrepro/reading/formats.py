@@ -43,7 +43,9 @@ def open_file(path: Path, context: Context) -> Cells | pd.DataFrame:
     if suffix == ".arff" or DECLARES_COLUMNS.match(text):
         _refuse_layout_options(context)
         return (read_arff if suffix == ".arff" else _keel)(enumerate(_lines(text), 1), context)
-    return arrange(_delimited_rows(text, context), context, expect_header=suffix != ".data")
+    rows = _delimited_rows(text, context)
+    del text  # so that it is freed with the last row, before the columns are put together
+    return arrange(rows, context, expect_header=suffix != ".data")
 
 
 def _refuse_layout_options(context: Context) -> None:

@@ -7,8 +7,9 @@ import numpy as np
 
 from fsrepro.reading.context import quoted
 from fsrepro.report.audit import IDENTIFIER, LEAK, SMALLEST_CLASS
-from fsrepro.report.holdout import KEPT, SHUFFLED, WITHOUT, HeldOut
+from fsrepro.report.holdout import SHUFFLED, HeldOut
 from fsrepro.report.problem import Problem
+from fsrepro.report.scores import amount
 from fsrepro.report.time_order import sorted_by_class
 
 _SMALL_CLASS, _SMALL_TABLE, _FEW_GROUPS = 10, 100, 10
@@ -18,7 +19,7 @@ def cautions(problem: Problem, held_out: HeldOut, kept: list[str]) -> list[str]:
     """The gravest first."""
     return [
         *_about_time(problem, held_out),
-        *_about_leaks(problem, held_out),
+        *_about_leaks(problem),
         *_about_identifiers(problem, kept),
         *_about_rows(problem),
         *_about_target(problem),
@@ -56,7 +57,7 @@ def _runs_in_file(problem: Problem) -> bool:
     return bool(2 * len(shares) <= changes < 0.4 * len(codes) * (1 - shares @ shares))
 
 
-def _about_leaks(problem: Problem, held_out: HeldOut) -> Iterator[str]:
+def _about_leaks(problem: Problem) -> Iterator[str]:
     leaks = sorted((f for f in problem.flags if f.kind == LEAK), key=lambda f: f.evidence)
     for (evidence, aside), flags in groupby(leaks, lambda f: (f.evidence, f.set_aside)):
         names = [flag.column for flag in flags]
@@ -73,12 +74,6 @@ def _about_leaks(problem: Problem, held_out: HeldOut) -> Iterator[str]:
                 f"{subject} may leak the target: {evidence}. It took part. If it is known only "
                 f"after the outcome, set `ignore={names[:10]!r}`."
             )
-    if WITHOUT in held_out.scores.index and len(problem.doubtful) > 1:
-        show, scores = problem.measure.show, held_out.scores["score"]
-        yield (
-            f"The score is {show(scores[KEPT])} with those {len(problem.doubtful)} doubtful "
-            f"columns, and {show(scores[WITHOUT])} without them."
-        )
 
 
 def _about_identifiers(problem: Problem, kept: list[str]) -> Iterator[str]:
@@ -129,7 +124,7 @@ def _about_target(problem: Problem) -> Iterator[str]:
         squares = (values - values.mean()) ** 2
         if squares.max() > squares.sum() / 3 and len(values) >= 50:
             yield (
-                f"One value of the target, {values[squares.argmax()]:,g}, makes "
+                f"One value of the target, {amount(values[squares.argmax()])}, makes "
                 f"{squares.max() / squares.sum():.0%} of its variance. It rules R² and the "
                 "mean error, so check it, and go by the median error."
             )

@@ -97,18 +97,25 @@ class Findings:
             f"On {self.unseen}, the selection's {measure.label} is {score[KEPT]} "
             f"(95% interval: {interval}), against {score[ALL]} with all columns"
         ]
+        clear = scores["low"][KEPT] > scores["score"][CHANCE]
         if not self.held_out.beats_guessing:
-            return f"{words[0]} and {score[CHANCE]} for guessing. Do not rely on this list."
-        if abs(gap.score) <= gap.margin:
+            words[0] += f" and {score[CHANCE]} for guessing. Do not rely on this list."
+        elif abs(gap.score) <= gap.margin:
             words[0] += ". That difference is within the noise."
         elif gap.score > 0:
             words[0] += ". Dropping the others helps."
         else:
             words[0] += f". The shorter list costs {measure.show_difference(gap.score)}."
-        if measure.numeric:
+        if self.held_out.beats_guessing and not clear:
             words.append(
-                f"Predictions are off by {amount(scores['error'][KEPT])} on average, where "
-                f"guessing the mean is off by {amount(scores['error'][CHANCE])}."
+                "The columns bear on the target, but by this measure the selection is not clearly "
+                f"ahead of guessing, at {score[CHANCE]}."
+            )
+        if measure.numeric:
+            kind, how = ("error", "on average") if clear else ("median_error", "at the median")
+            words.append(
+                f"Predictions are off by {amount(scores[kind][KEPT])} {how}, where guessing the "
+                f"mean is off by {amount(scores[kind][CHANCE])}."
             )
         if WITHOUT in score:
             doubtful = self.problem.doubtful

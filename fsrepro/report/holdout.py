@@ -135,7 +135,10 @@ def _is_linked(found: Predictions, problem: Problem, blockings: list[np.ndarray]
     n_classes = len(np.unique(found.truth))
     if problem.measure.name != "balanced_accuracy":  # The forest then favoured the common classes.
         classes, counts = np.unique(found.truth, return_counts=True)
-        found = replace(found, predicted=classes[np.divide(np.asarray(found.chances), counts + 5).argmax(axis=1)])
+        found = replace(
+            found,
+            predicted=classes[np.divide(np.asarray(found.chances), counts + 5).argmax(axis=1)],
+        )
     balanced = Measure("balanced_accuracy", numeric=False)
     link = jackknife(balanced.of_rows(found), blockings)
     link = _widened(link, _floor(replace(problem, measure=balanced), found))

@@ -25,7 +25,6 @@ from fsrepro.tabular.target import Target
 
 _FEWEST_IN_CLASS = 3  # One to hold out, one to validate on, one to learn from.
 _FEWEST_ROWS = 15  # for a numeric target
-_MOST_CLASSES = 200
 
 
 @dataclass(frozen=True)
@@ -202,12 +201,6 @@ def _read_target(y: pd.Series, task: str) -> Target:
         raise ValueError(
             f"The target {y.name!r} needs two classes of at least {_FEWEST_IN_CLASS} rows each, "
             "or no score can be trusted."
-        )
-    if len(sizes) > _MOST_CLASSES:
-        advice = "set `task='regression'`" if y.dtype.kind in "iuf" else "merge them into fewer"
-        raise ValueError(
-            f"The target {y.name!r} has {len(sizes):,} classes, and the limit is {_MOST_CLASSES}. "
-            f"If it is the right column, {advice}."
         )
     # Scorers such as f1 take class 1 for the positive one, which is then the later name.
     return Target(target.task, np.unique(target.values, return_inverse=True)[1], target.codes)

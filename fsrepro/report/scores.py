@@ -81,7 +81,9 @@ class Measure:
         """A score as people write it. A loss is positive."""
         if self.name in _PERCENT:
             return f"{fixed(100 * score, 1)}%".replace("-", "−")
-        return amount(-score) if self.is_loss else fixed(score, 3).replace("-", "−")
+        if self.is_loss or abs(score) >= 1.5:
+            return amount(-score if self.is_loss else score)
+        return fixed(score, 3).replace("-", "−")
 
     def show_interval(self, low: float, high: float) -> str:
         """The two ends, the smaller number first."""
