@@ -16,7 +16,7 @@ from fsrepro.cli.in_process import run_notebook
 from fsrepro.cli.options import TABLE_FILE, given, many, plain_errors, reading_options
 from fsrepro.datasets.resources import resource_dir
 from fsrepro.reading import ReadWarning
-from fsrepro.report import FILES, MARK, NOTEBOOK, PAGE
+from fsrepro.report import FILES, MARK, NOTEBOOK, PAGE, SELECTION
 from fsrepro.tabular.target import TASKS
 
 
@@ -108,7 +108,8 @@ def _refuse_to_overwrite(file: Path, out: Path) -> None:
     existing = [path for name in FILES if (path := out / name).exists()]
     earlier_report = (out / PAGE).is_file() and MARK.encode() in (out / PAGE).read_bytes()
     for path in existing:
-        if path.samefile(file) or not earlier_report:
+        foreign = path.name == SELECTION and b'"held_out"' not in path.read_bytes()
+        if path.samefile(file) or foreign or not earlier_report:
             raise click.UsageError(f"The report would overwrite {path}. Choose another --out.")
     nearest = next(path for path in (out, *out.absolute().parents) if path.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):

@@ -59,6 +59,9 @@ def read_declarations(lines: Lines) -> tuple[list[Attribute], int]:
 def read_arff(lines: Lines, context: Context) -> pd.DataFrame:
     """Read dense and sparse rows, with the types that the file declares."""
     attributes = read_declarations(lines)[0]
+    for name, kind, _ in attributes:
+        if not kind.startswith(("numeric", "real", "integer", "string", "date", "{")):
+            raise ReadError(f"Column {name!r} has the type {kind!r}, which is not supported.")
     context.facts.append("ARFF, with the types that it declares.")
     texts, places = stack(_rows(lines, attributes, context), len(attributes), context)
     columns = [
@@ -102,11 +105,9 @@ def _typed(
         column = cells.where(cells.isin(details)).astype("category")
     elif kind == "date":
         column = _dates(cells, details[0] if details else "yyyy-MM-dd'T'HH:mm:ss", name, context)
-    elif kind.startswith(("numeric", "real", "integer")):
+    else:
         # pandas tells which cells are numbers, and Python reads them to the last bit.
         column = cells.where(pd.to_numeric(cells, errors="coerce").notna()).astype(float)
-    else:
-        raise ReadError(f"Column {name!r} has the type {kind!r}, which is not supported.")
     if (wrong := np.flatnonzero(column.isna() & cells.notna() & (cells != "NaN"))).size:
         declared = f"one of {quoted(details, 10)}" if kind == "{" else quoted([kind, *details])
         raise ReadError(

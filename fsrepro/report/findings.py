@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fsrepro.reading import find_column
 from fsrepro.reading.retyping import type_name
 from fsrepro.report.cautions import cautions
 from fsrepro.report.flags import advised_option, as_flags, with_option_flags
 from fsrepro.report.holdout import ALL, CHANCE, KEPT, WITHOUT, HeldOut
-from fsrepro.report.problem import Problem
+from fsrepro.report.problem import Problem, file_columns
 from fsrepro.report.scores import amount
 from fsrepro.report.selection import FORMAT
 from fsrepro.search.selector_cv import SelectorCV
@@ -152,6 +153,8 @@ class Findings:
         if not (advice := advised_option(caution)):
             return ""
         options = {"target": self.problem.y.name, **self.options, **self.reading}
+        implied = [*options.get("ignore", []), options.get("group")]
+        options["nominal"] = [name for name in options.get("nominal", []) if name not in implied]
         for name, value in advice.items():
             options[name] = [*options.get(name, []), *value] if isinstance(value, list) else value
         if "keep" in advice:
@@ -170,20 +173,19 @@ class Findings:
             if name not in ("n_jobs", "cv") and (value or None) != (defaults[name] or None)
         ]
         lines, needed = ["from fsrepro import SelectorCV, read_table"], [problem.y.name]
-        read = ", ".join(
-            [repr(self.file_as_typed), *(f"{k}={v!r}" for k, v in self.reading.items())]
-        )
+        reading = dict(self.reading)
         left_out = [name for name in problem.left_out if name in problem.table]
         data = [f"table.drop(columns={left_out!r})", f"table[{problem.y.name!r}]"]
         if problem.groups is not None:
             data.append(f"groups=table[{problem.groups.name!r}]")
         if problem.times is not None:
             lines.append("from fsrepro.report.time_order import ForwardSplit")
-            times = f"table[{problem.times.name!r}]"
-            if problem.table[problem.times.name].dtype == "category":
-                times += ".astype('datetime64[us]')"
-            options.append(f"cv=ForwardSplit({times})")
+            options.append(f"cv=ForwardSplit(table[{problem.times.name!r}])")
             needed.append(problem.times.name)
+            if as_text := reading.get("nominal"):  # An ignored date is read as a date after all.
+                names = file_columns(problem.table)
+                reading["nominal"] = [n for n in as_text if find_column(names, n) != needed[-1]]
+        read = ", ".join([repr(self.file_as_typed), *(f"{k}={v!r}" for k, v in reading.items())])
         lines.append(f"table = read_table({read}).dropna(subset={needed!r})")
         lines.append(f"selector = SelectorCV({', '.join(options)}).fit({', '.join(data)})")
         return "\n".join(lines)

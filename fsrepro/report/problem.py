@@ -113,7 +113,7 @@ def frame_problem(
         X = _remaining(rows, left_out := left_out | aside)
         units = row_groups(data.table.take(~data.names.isin(aside)), X, groups)
 
-    dates = date_columns(rows, as_text=[name for name in left_out if name in rows][:20])
+    dates = date_columns(rows, as_text=[name for name in left_out if name not in aside][:20])
     dates = {name: dates[name] for name in dates if name not in [target, *must_keep]}
     times, drifts = rows[time] if time else None, False
     if times is not None:
@@ -145,13 +145,19 @@ def frame_problem(
     )
 
 
+def file_columns(table: pd.DataFrame) -> list[str]:
+    """The names of the file's columns, with those that could not be read, as positions count."""
+    names = table.columns.tolist()
+    for name, place in table.attrs.get("left_out", {}).items():
+        names.insert(place, name)
+    return names
+
+
 def _roles(
     table: pd.DataFrame, ignore: Sequence[str], keep: Sequence[str], *given: Any
 ) -> tuple[dict[str, str], list[str], list[Any]]:
     """Find the columns that the user named. Return those left out, those kept, and `given`."""
-    names, unread = table.columns.tolist(), table.attrs.get("left_out", {})
-    for name, place in unread.items():  # Positions are those in the file.
-        names.insert(place, name)
+    names, unread = file_columns(table), table.attrs.get("left_out", {})
     try:
         found = [None if name is None else find_column(names, name) for name in given]
     except ReadError as error:

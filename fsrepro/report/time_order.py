@@ -76,7 +76,7 @@ def date_columns(table: pd.DataFrame, as_text: list[str]) -> dict[str, pd.Series
     for name, dtype in table.dtypes.items():
         if dtype.kind == "M" or (dtype.kind in "iuf" and _DATE_NAME.search(name)):
             found[name] = table[name]
-        elif name in as_text:
+        elif name in as_text and dtype == "category":
             cells = table[name].astype(object).fillna("").map(str).tolist()
             text = TextColumn(name, cells, np.arange(len(cells)), Context())
             try:
@@ -86,7 +86,8 @@ def date_columns(table: pd.DataFrame, as_text: list[str]) -> dict[str, pd.Series
     return {
         name: times
         for name, times in found.items()
-        if times.count() >= 0.9 * len(times)
+        if times.dtype.kind != "m"
+        and times.count() >= 0.9 * len(times)
         and times.nunique() > 2
         and not _BIRTH_NAME.search(name)
     }

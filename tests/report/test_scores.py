@@ -92,3 +92,21 @@ def test_the_users_own_scorer(scoring, chance):
     assert findings.held_out.scores["score"][CHANCE] == pytest.approx(chance)
     assert findings.held_out.scores["low"][KEPT] > chance
     assert findings.selector.scoring == scoring
+
+
+def test_a_numeric_target_is_scored_against_the_mean_in_its_own_units():
+    table = noise(300, 5).assign(price=lambda t: 1000 * (10 + t.x0 + t.x1 + t.x4))
+    findings = investigate(table.drop(columns="x4"), "price")
+    scores = findings.held_out.scores
+    assert sorted(findings.kept) == ["x0", "x1"]
+    assert scores["low"][KEPT] < 2 / 3 < scores["high"][KEPT]
+    assert scores["score"][CHANCE] == pytest.approx(0, abs=0.02)
+    # The mean absolute value of a normal variable is its deviation times the root of 2 / pi.
+    assert scores["error"][CHANCE] == pytest.approx(1000 * (3 * 2 / np.pi) ** 0.5, rel=0.1)
+
+
+def test_one_wild_value_hides_no_link():
+    table = noise(200, 4).assign(y=lambda t: t.x0.mask(t.index == 7, 1e9))
+    findings = investigate(table)
+    assert (findings.headline, findings.kept) == ("Keep 1 of 4 columns", ["x0"])
+    assert "1,000,000,000, makes" in findings.cautions[-1]
