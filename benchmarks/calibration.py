@@ -139,9 +139,9 @@ def main() -> None:
     options = parser.parse_args()
     trials = Parallel(options.jobs)(
         delayed(trial)(kind, options.first_seed + number, noise)
+        for number in range(options.tables)
         for kind in KINDS
-        for noise, count in [(False, options.tables), (True, options.tables * 2 // 5)]
-        for number in range(count)
+        for noise in [False, True][: 1 + (number % 5 < 2)]
     )
     pd.DataFrame(trials).to_csv(options.out, index=False, float_format="%.4f")
     print(summary(pd.DataFrame(trials)).round(3).to_string())

@@ -127,8 +127,7 @@ class Findings:
     @property
     def steadiness(self) -> str:
         """How much the choice depends on the sample of rows."""
-        sizes, frequency = self.held_out.sizes, self.held_out.frequency
-        overlap = frequency[self.kept].sum() / max(len(self.kept), frequency.sum())
+        sizes, overlap = self.held_out.sizes, self.held_out.overlap
         counts = f"{min(sizes):,}" + f" to {max(sizes):,}" * (max(sizes) > min(sizes))
         reruns = f"{len(sizes)} reruns on part of the rows kept {counts} column(s)"
         reruns = reruns.replace("(s)", "s" * (max(sizes) > 1))

@@ -20,10 +20,14 @@ from fsrepro.search.selector_cv import SelectorCV
 
 KEPT, ALL, CHANCE = "Selected columns", "All columns", "Guessing"
 WITHOUT, SHUFFLED = "Without the doubtful columns", "All columns, rows shuffled"
+_SYMMETRIC = ("balanced_accuracy", "roc_auc")  # Noise scores the same as guessing by these.
 _PERIODS = 10  # Rows that are near in time vary together.
-# The folds learn from the same rows, so their errors are not independent. Set on the development
-# seeds of benchmarks/calibration.py.
-_SHARED_TRAINING = 1.25
+# The jackknife sees only the luck of the test rows. These factors widen its error for the rest,
+# and were set on the development seeds of benchmarks/calibration.py.
+_SHARED_TRAINING = 1.3  # The folds learn from the same rows, so their errors are not independent.
+_UNSTEADY = 0.7  # Added where no rerun agrees with the list, whose own luck is then unmeasured.
+_NEXT_PERIOD = 1.3  # The coming period is none of those that were scored.
+_LONG_TAILS = 1.2  # Squared errors have them, and a sample seldom shows it.
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class HeldOut:
     n_rows: int
     sizes: list[int]  # how many columns each rerun kept
     frequency: pd.Series  # the share of the reruns that kept each column
+    overlap: float  # the share of the reruns' lists that is in the final one, and the reverse
     stability: float
 
 
@@ -59,9 +64,14 @@ def hold_out(problem: Problem, selector: SelectorCV, n_jobs: int | None = None) 
         found[CHANCE] = _commonest_class(kept)
 
     statistics = {name: _remembered(measure.of_rows(each)) for name, each in found.items()}
+    counts = np.bincount(np.concatenate(kept.subsets).astype(int), minlength=X.shape[1])
+    frequency = pd.Series(counts / len(kept.subsets), X.columns)
+    overlap = frequency[selector.support_].sum() / max(selector.n_features_, frequency.sum())
+    factor = _SHARED_TRAINING + _UNSTEADY * (1 - overlap)
+    factor *= _NEXT_PERIOD ** (problem.times is not None) * _LONG_TAILS**target.is_numeric
     floor = _floor(problem, kept)
     estimates = {
-        name: _widened(jackknife(statistic, blockings), floor)
+        name: _widened(jackknife(statistic, blockings), floor, factor)
         for name, statistic in statistics.items()
         if name != CHANCE
     }
@@ -73,14 +83,14 @@ def hold_out(problem: Problem, selector: SelectorCV, n_jobs: int | None = None) 
         found[SHUFFLED] = mixed
         estimates[SHUFFLED] = Estimate(measure.of_rows(mixed)(np.arange(len(mixed.rows))))
     difference = jackknife(lambda rows: statistics[KEPT](rows) - statistics[ALL](rows), blockings)
-    counts = np.bincount(np.concatenate(kept.subsets).astype(int), minlength=X.shape[1])
     return HeldOut(
         _table(estimates, found, measure),
         _widened(difference, floor),
         any(_is_linked(found[name], problem, blockings) for name in (KEPT, ALL)),
         len(kept.rows),
         list(map(len, kept.subsets)),
-        pd.Series(counts / len(kept.subsets), X.columns),
+        frequency,
+        overlap,
         stability(kept.subsets, X.shape[1]),
     )
 
@@ -111,8 +121,8 @@ def _floor(problem: Problem, found: Predictions) -> float:
     return float(np.linalg.norm(1 / (sizes + 2)) / len(sizes))
 
 
-def _widened(estimate: Estimate, floor: float) -> Estimate:
-    return replace(estimate, error=float(np.hypot(_SHARED_TRAINING * estimate.error, floor)))
+def _widened(estimate: Estimate, floor: float, factor: float = _SHARED_TRAINING) -> Estimate:
+    return replace(estimate, error=float(np.hypot(factor * estimate.error, floor)))
 
 
 def _commonest_class(like: Predictions) -> Predictions:
@@ -153,7 +163,9 @@ def _table(
         score, margin = estimates[name].score, estimates[name].margin
         if name in (SHUFFLED, CHANCE):
             margin = np.nan
-        low, high = np.clip([score - margin, score + margin], *measure.bounds)
+        # Noise often scores under guessing in cross-validation, but cannot be expected to.
+        centre = score if measure.name not in _SYMMETRIC else max(score, estimates[CHANCE].score)
+        low, high = np.clip([score - margin, centre + margin], *measure.bounds)
         rows[name] = {"score": score, "low": low, "high": high}
         if measure.numeric:
             errors = np.abs(found[name].predicted - found[name].truth)
