@@ -4,7 +4,8 @@ import pandas as pd
 
 from fsrepro.datasets import dataset_info, dataset_names
 from fsrepro.datasets.resources import resource_dir
-from fsrepro.notebook.stored import gather_claims
+from fsrepro.evaluation import rank_test
+from fsrepro.notebook.stored import gather_claims, gather_readings
 from fsrepro.papers.scorecard import tally
 from tools.marked import read_marked, replace_marked
 from tools.tally import tally_as_markdown
@@ -17,9 +18,15 @@ def result(name):
     return pd.read_csv(ROOT / "figures" / f"{name}.csv", index_col=0)
 
 
-def verdict(notebook):
-    claims = gather_claims()
-    return claims[claims.notebook.str.startswith(notebook)].verdict.iloc[0]
+def readings(notebook):
+    table = gather_readings()
+    return table[table.notebook.str.startswith(notebook)].set_index("reading")
+
+
+def always(notebook, verdict):
+    """Whether the main claim has this verdict under every one of several readings."""
+    claims = readings(notebook)["main claim"]
+    return len(claims) > 1 and (claims == verdict).all()
 
 
 def test_the_tally():
@@ -31,26 +38,35 @@ def test_the_tally():
 
 
 def test_the_finding_on_sfsdfc():
-    printed, ours, _ = result("sfsdfc/fig02_ranks_knn").loc["SFSDFC"]
-    assert f"is {ours:.2f} in our runs and {printed:.2f} in the paper" in README
-    gains = result("sfsdfc/table02_accuracy_knn-gains")
-    assert (gains.paper[["MRMR", "CFS", "ReliefF"]] < gains.ours["Random"]).all()
-    assert verdict("sfsdfc/table02") == "not reproduced"
+    knn, svm = (
+        result(f"sfsdfc/{name}-readings") for name in ("fig02_ranks_knn", "fig03_ranks_svm")
+    )
+    (printed, ours), p = svm.SFSDFC[["paper", "first"]], svm.p["first"]
+    assert f"is {ours:.2f} (Friedman's p = {p:.3f}), against {printed:.2f} in the paper" in README
+    (printed, ours), p = knn.SFSDFC[["paper", "first"]], knn.p["first"]
+    assert f"it is {ours:.2f} against {printed:.2f}" in README
+    assert f"do not differ significantly (p = {p:.2f})" in README
+    places = svm.drop(columns="p").rank(axis=1).SFSDFC
+    assert places.pop("paper") == 2 and set(places) == {5, 6} and len(places) == 10
+    assert all(
+        always(f"sfsdfc/{name}", "not reproduced") for name in ("table02", "table03", "fig03")
+    )
 
 
 def test_the_finding_on_fscsh():
     published, repaired = result("beyond/noise_probes").noise[["FSCSH", "CalibratedFSCSH"]]
     assert f"{published:.1f}% of what it keeps is noise" in README
     assert f"For `CalibratedFSCSH` it is {repaired:.0f}%" in README
-    assert verdict("fscsh/fig08") == "reproduced"
-    regions = result("fscsh/fig21_olivetti_pixels-regions").idxmax()
-    assert regions[["FS-CSH", "Calibrated FS-CSH"]].tolist() == ["forehead", "frames"]
+    assert always("fscsh/fig16", "not reproduced")
+    assert readings("fscsh/fig21").verdict.nunique() > 1
 
 
 def test_the_finding_on_frmrrp():
     ours, cfs, mrmr = result("frmrrp/table05_mean_ranks").ours[["fRMRRP", "CFS", "mRMR"]]
     assert f"is {ours:.2f}, against {cfs:.2f} for the paper's CFS and {mrmr:.2f} for" in README
-    assert (verdict("frmrrp/table04"), verdict("frmrrp/fig03")) == ("reproduced", "not reproduced")
+    assert rank_test(result("frmrrp/table04_accuracy").filter(like="ours")).p_value < 0.001
+    assert always("frmrrp/table04", "reproduced") and always("frmrrp/table05", "reproduced")
+    assert always("frmrrp/fig03", "not reproduced")
 
 
 def test_the_finding_head_to_head():
