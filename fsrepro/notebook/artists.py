@@ -25,13 +25,14 @@ def describe(figure: Figure) -> str:
     Positions are in data units, so fonts and the layout do not show in it.
     """
     legends = [*figure.legends, *filter(None, (ax.get_legend() for ax in figure.axes))]
-    words = [text.get_text() for holder in (figure, *legends) for text in holder.texts]
+    texts = [*figure.texts, *(text for legend in legends for text in legend.texts)]
+    words = [text.get_text() for text in texts]
     lines = [f"<Figure> {'; '.join(words)}".strip()]
     for ax in figure.axes:
         digest, count = hashlib.sha256(), 0
         for part in _contents(ax):
             if not isinstance(part, str):
-                numbers = np.ma.filled(np.ma.asarray(part, dtype=float), np.nan).ravel()
+                numbers: np.ndarray = np.ma.filled(np.ma.asarray(part, dtype=float), np.nan).ravel()
                 count += len(numbers)
                 part = repr((np.round(numbers + _NUDGE, 4) + 0.0).tolist())
             digest.update(part.encode())

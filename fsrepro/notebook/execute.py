@@ -1,5 +1,6 @@
 """Execute one notebook through papermill, in this Python, leaving no trace of the run in it."""
 
+import logging
 import os
 import re
 import signal
@@ -24,6 +25,9 @@ from fsrepro.notebook.stored import WANT_PDF
 
 _LONGEST_SOCKET = 100  # Bytes in the path of a Unix socket; macOS allows 104.
 _kernels: WeakSet[AsyncKernelManager] = WeakSet()
+
+# A failure reaches the caller as an error. Without a handler, it would be printed as well.
+logging.getLogger("papermill").addHandler(logging.NullHandler())
 
 
 class NotebookError(RuntimeError):

@@ -10,7 +10,6 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from fsrepro import FRMRRP
 from fsrepro.evaluation import ALL_COLUMNS, Preparation
 from fsrepro.evaluation.methods import stated_size
 from fsrepro.papers.frmrrp.datasets import dataset_names, load
@@ -19,6 +18,7 @@ from fsrepro.papers.measuring import choose_subsets, measure, score_subsets
 from fsrepro.papers.published import load_published
 from fsrepro.papers.readings import check_answers
 from fsrepro.papers.result import Rerun, joined, with_extra
+from fsrepro.selectors import FRMRRP
 from fsrepro.selectors.genetic import GeneticSelector
 
 READINGS: dict[str, tuple] = {
@@ -100,7 +100,11 @@ def run(
             (others, "fRMRRP" if "fRMRRP" in others else None, STANDARDISED),
             (sized, None, STANDARDISED),
         ]
-        options = {"classifiers": {"SVM": SVM}, "cv": splits(repeats, seed), "n_jobs": n_jobs}
+        options: dict[str, Any] = {
+            "classifiers": {"SVM": SVM},
+            "cv": splits(repeats, seed),
+            "n_jobs": n_jobs,
+        }
         rows = pd.concat(
             measure(some, X, y, sizes=sizes, preparation=how, **options)
             for some, sizes, how in runs
@@ -127,10 +131,11 @@ def compare_top_subsets(
     """
     X, y = load("wine")
     subsets, every = all_subsets(X.shape[1]), np.arange(len(y))
+    cfs, mrmr, _ = fitnesses(X, y, n_bins)
     best = {
         f"{name} {rank}": tuple(np.flatnonzero(subsets[row]).tolist())
-        for name, fitness in zip(["CFS", "mRMR"], fitnesses(X, y, n_bins), strict=False)
-        for rank, row in enumerate(np.argsort(-fitness(subsets), kind="stable")[:3], start=1)
+        for name, scores in {"CFS": cfs(subsets), "mRMR": mrmr(subsets)}.items()
+        for rank, row in enumerate(np.argsort(-scores, kind="stable")[:3], start=1)
     }
     chosen = pd.DataFrame({"selector": list(best), "columns": list(best.values())})
     chosen = chosen.assign(fold=0, size=pd.array([None] * len(best), "Int64"), fit_time=0.0)

@@ -11,7 +11,6 @@ from sklearn.model_selection import StratifiedKFold, StratifiedShuffleSplit
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from fsrepro import FSCSH, MIFS, FisherScore, LaplacianScore, ReliefF
 from fsrepro.evaluation import ALL_COLUMNS, RANDOM, RandomSubset, StableKNN, cached
 from fsrepro.evaluation.folds import Split
 from fsrepro.papers.fscsh.data import EQUALISATIONS, papers_ranking, prepared
@@ -20,6 +19,7 @@ from fsrepro.papers.measuring import choose_subsets, measure, score_subsets
 from fsrepro.papers.published import load_published
 from fsrepro.papers.readings import check_answers
 from fsrepro.papers.result import Rerun, joined, with_extra
+from fsrepro.selectors import FSCSH, MIFS, FisherScore, LaplacianScore, ReliefF
 
 RIVALS = ["MIFS", "FS", "LS", "reliefF"]
 READINGS: dict[str, tuple] = {
@@ -102,7 +102,7 @@ def compare_methods(
     check_answers(READINGS, ranked_on=ranked_on, mifs=mifs)
     X, y = prepared(dataset, equalisation)
     names, papers_sizes = _DATASETS[dataset]
-    sizes = sorted(papers_sizes if sizes is None else sizes)
+    sizes = np.unique(papers_sizes if sizes is None else sizes).tolist()
     own = {
         "FS-CSH": FSCSH(solver=solver, random_state=seed),
         "MIFS": MIFS(beta=0.5 if mifs == "greedy" else 0, n_bins=10, binning="quantile"),
@@ -119,7 +119,10 @@ def compare_methods(
     chosen = choose_subsets(with_extra(own, extra), X, y, ranked, sizes=sizes, n_jobs=n_jobs)
 
     data = X.to_numpy(float), y.to_numpy()
-    options = {"classifiers": {name: CLASSIFIERS[name] for name in names}, "n_jobs": n_jobs}
+    options: dict[str, Any] = {
+        "classifiers": {name: CLASSIFIERS[name] for name in names},
+        "n_jobs": n_jobs,
+    }
     scores = {}
     for protocol in protocols:
         folds = [

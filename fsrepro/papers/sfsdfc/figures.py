@@ -1,6 +1,7 @@
 """The drawings in the SFSDFC notebooks."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -29,12 +30,13 @@ def plot_ranks_by_reading(tests: Mapping[str, RankTest]) -> Figure:
     figure, ax = plt.subplots(figsize=(9, 1.5 + 0.3 * len(ranks)))
     rows = np.arange(len(ranks))
     for name, style in method_styles(ranks.columns).items():
-        look = (
+        look: dict[str, Any] = (
             {"markersize": 10, "zorder": 1.9}
             if name == "SFSDFC"
             else {"alpha": 0.75, "markersize": 6}
         )
-        ax.plot(ranks[name], rows, label=name, **style | look | {"linestyle": ""})
+        style.update(look, linestyle="")
+        ax.plot(ranks[name], rows, label=name, **style)
     ax.axhspan(-0.5, 0.5, color=LIGHT, alpha=0.5, linewidth=0)
     ax.set_yticks(rows, ranks.rename({"paper": "the paper", FIRST: "ours, first reading"}).index)
     ax.set(
