@@ -7,7 +7,6 @@ import click
 
 from fsrepro.cli.options import TABLE_FILE, given, plain_errors, reading_options
 from fsrepro.report.flags import with_option_flags
-from fsrepro.report.selection import Selection
 
 
 @click.command("apply")
@@ -26,6 +25,8 @@ def apply_command(selection: Path, file: Path, out: Path, **reading: Any) -> Non
     SELECTION is the selection.json of `fsrepro select`. FILE is read as the first file was, unless
     an option says otherwise.
     """
+    from fsrepro.report.selection import Selection  # pandas is slow to import
+
     if out.exists() and any(map(out.samefile, [file, selection])):
         raise click.UsageError(f"That would overwrite the input {out}. Choose another --out.")
     with plain_errors():

@@ -27,7 +27,9 @@ def run_notebook(path: Path, parameters: dict[str, Any]) -> tuple[bytes, dict[st
     names: dict[str, Any] = {}
     n_steps = sum(cell["source"][0].startswith("## ") for cell in cells)
     layout = "{desc:24}{bar:20} {n}/{total} [{elapsed}]"
-    with tqdm(total=n_steps, bar_format=layout, leave=False, disable=None) as bar:
+    with tqdm(
+        total=n_steps, bar_format=layout, ncols=60, nrows=9, leave=False, disable=None
+    ) as bar:
         count = step = 0
         for cell in cells:
             if cell["cell_type"] == "code":

@@ -14,10 +14,7 @@ import click
 
 from fsrepro.cli.in_process import run_notebook
 from fsrepro.cli.options import TABLE_FILE, given, many, plain_errors, reading_options
-from fsrepro.datasets.resources import resource_dir
-from fsrepro.reading import ReadWarning
 from fsrepro.report import FILES, MARK, NOTEBOOK, PAGE, SELECTION
-from fsrepro.tabular.target import TASKS
 
 
 @click.command("select")
@@ -35,7 +32,7 @@ from fsrepro.tabular.target import TASKS
 )
 @click.option(
     "--task",
-    type=click.Choice(TASKS),
+    type=click.Choice(["auto", "classification", "regression"]),
     default="auto",
     help="Whether the target holds classes or quantities. By default its values tell.",
 )
@@ -72,8 +69,6 @@ def select_command(
 
     FILE is CSV, TSV, UCI .data, ARFF, KEEL .dat (each may be gzipped), a workbook or Parquet.
     """
-    from fsrepro.report.page import report_files
-
     out = out or Path(f"{file.name.partition('.')[0]}-report")
     _refuse_to_overwrite(file, out)
     parameters = {
@@ -90,17 +85,25 @@ def select_command(
         "seed": seed,
         "n_jobs": jobs or -1,
     }
-    with plain_errors(), warnings.catch_warnings():
-        warnings.simplefilter("ignore", ReadWarning)  # The report repeats them.
+    with plain_errors():
         with _on_signals(_stop):
-            notebook, names = run_notebook(
-                resource_dir("notebooks") / "your_data.ipynb", parameters
-            )
-            files = report_files(names["findings"]) | {NOTEBOOK: notebook}
+            files, answer = _run(parameters)
         with _on_signals(signal.SIG_IGN):  # for a moment, so that no report is half old
             _write(files, out)
-    click.echo(names["findings"].summary())
+    click.echo(answer)
     click.echo(f"Report: {out / PAGE}", err=True)
+
+
+def _run(parameters: dict[str, Any]) -> tuple[dict[str, bytes], str]:
+    """Return the report's files and the answer. The imports take long enough to be interrupted."""
+    from fsrepro.datasets.resources import resource_dir
+    from fsrepro.reading import ReadWarning
+    from fsrepro.report.page import report_files
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ReadWarning)  # The report repeats them.
+        notebook, names = run_notebook(resource_dir("notebooks") / "your_data.ipynb", parameters)
+    return report_files(names["findings"]) | {NOTEBOOK: notebook}, names["findings"].summary()
 
 
 def _refuse_to_overwrite(file: Path, out: Path) -> None:
