@@ -5,6 +5,8 @@ flagged and takes part.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -77,6 +79,25 @@ def _too_good(alone: pd.Series) -> pd.Series:
     return alone[alone >= _TOO_GOOD]
 
 
+class _Tally(NamedTuple):
+    """The pairs of a value and a class that occur in a column, by rising value."""
+
+    labels: np.ndarray
+    counts: np.ndarray
+    purity: float  # the share of the rows that are in their value's commonest class
+    repeats: bool  # whether the values recur as codes do
+
+    @classmethod
+    def of(cls, column: np.ndarray, labels: np.ndarray) -> "_Tally":
+        known, n_classes = ~np.isnan(column), labels.max() + 1
+        distinct, levels = np.unique(column[known], return_inverse=True)
+        pairs, counts = np.unique(levels * n_classes + labels[known], return_counts=True)
+        most = np.zeros(len(distinct))
+        np.maximum.at(most, pairs // n_classes, counts)
+        purity = most.sum() / max(len(levels), 1)
+        return cls(pairs % n_classes, counts, purity, len(levels) >= 2 * len(distinct))
+
+
 class _Sample:
     """Some rows of the table, with NaN for a missing value in any type of column."""
 
@@ -98,23 +119,52 @@ class _Sample:
         data = self.data
         relevance = Information(data.usable, data.target.codes).relevance
         shortlist = data.positions[best_first(relevance)[:_SHORTLIST]].tolist()
-        score = self._rank_r2 if data.target.is_numeric else self._balanced_accuracy
+        score = self._rank_r2
+        if not data.target.is_numeric:  # Numeric codes hide from bins.
+            score, shortlist = self._balanced_accuracy, shortlist + self._nearly_pure[:_SHORTLIST]
         scores = {j: round(score(j), 9) for j in shortlist if j not in self.skipped}
         return pd.Series(scores, dtype=float).sort_values(ascending=False, kind="stable")
 
+    @cached_property
+    def _tallies(self) -> dict[int, _Tally]:
+        """For each column with repeats, the rows that have each value and class."""
+        values, labels = self.values[self.is_new], self.labels[self.is_new]
+        ordered = np.sort(np.nan_to_num(values, nan=np.inf), axis=0)
+        repeating = np.flatnonzero((ordered[1:] == ordered[:-1]).any(axis=0))
+        return {
+            j: _Tally.of(values[:, j], labels) for j in repeating.tolist() if j not in self.skipped
+        }
+
+    @property
+    def _nearly_pure(self) -> list[int]:
+        coded = {j: t.purity for j, t in self._tallies.items() if t.repeats and t.purity >= _STRONG}
+        return sorted(coded, key=lambda j: -coded[j])
+
     def _balanced_accuracy(self, j: int) -> float:
-        labels, sizes = self.labels, np.bincount(self.labels)
-        if self.nominal[j]:  # Each row is predicted by the others of its level.
-            levels = pd.factorize(self.values[:, j], use_na_sentinel=False)[0]
-            counts = np.zeros((levels.max() + 1, len(sizes)))
-            np.add.at(counts, (levels[self.is_new], labels[self.is_new]), 1)
-            votes = (counts[levels] - np.eye(len(sizes))[labels]) / sizes
-            right = (votes.argmax(axis=1) == labels) & (votes.max(axis=1) > 0)
-        else:  # One range per class is too few to memorise anything.
-            ranks = np.nan_to_num(rankdata(self.values[:, [j]], axis=0, nan_policy="omit"))
-            tree = DecisionTreeClassifier(max_leaf_nodes=len(sizes), random_state=0)
-            right = tree.fit(ranks, labels, 1 / sizes[labels]).predict(ranks) == labels
-        return float(np.mean(np.bincount(labels, right) / sizes))
+        column, labels = self.values[:, j], self.labels
+        sizes, known = np.bincount(labels), ~np.isnan(column)
+        best = self._by_lookup(column, np.ones(len(column), dtype=bool))
+        if known.mean() > 0.25 and not known.all() and len(set(labels[known])) == len(sizes):
+            best = max(best, self._by_lookup(column, known))
+        if self.nominal[j]:
+            return best
+        # One range per class is too few to memorise anything.
+        ranks = np.nan_to_num(rankdata(column, nan_policy="omit"))[:, None]
+        tree = DecisionTreeClassifier(max_leaf_nodes=len(sizes), random_state=0)
+        right = tree.fit(ranks, labels, 1 / sizes[labels]).predict(ranks) == labels
+        return max(best, float(np.mean(np.bincount(labels, right) / sizes)))
+
+    def _by_lookup(self, column: np.ndarray, rows: np.ndarray) -> float:
+        """Predict each of some rows by the others that have its value."""
+        rows = rows & self.is_new
+        levels, labels = pd.factorize(column[rows], use_na_sentinel=False)[0], self.labels[rows]
+        sizes = np.bincount(labels, minlength=self.labels.max() + 1).clip(1)
+        counts = np.zeros((levels.max() + 1, len(sizes)), dtype=np.float32)
+        np.add.at(counts, (levels, labels), 1)
+        votes = counts[levels]
+        votes[np.arange(len(labels)), labels] -= 1
+        right = ((votes / sizes).argmax(axis=1) == labels) & votes.any(axis=1)
+        return float(np.mean(np.bincount(labels, right, len(sizes)) / sizes))
 
     def _rank_r2(self, j: int) -> float:
         known = ~np.isnan(self.values[:, j])
@@ -152,24 +202,23 @@ class _Sample:
         values, labels = self.values[self.is_new], self.labels[self.is_new]
         surprise = -np.log(np.bincount(labels) / len(labels))
         enough = _BEYOND_CHANCE + np.log(values.shape[1])
-        ordered = np.sort(np.nan_to_num(values, nan=np.inf), axis=0)
-        repeating = np.flatnonzero((ordered[1:] == ordered[:-1]).any(axis=0))
         disguised, marking = {}, {}
-        for j in sorted(set(repeating.tolist()) - self.skipped):
-            known = ~np.isnan(values[:, j])
-            levels = pd.factorize(values[:, j], use_na_sentinel=False)[0]
-            n_levels, pairs = levels.max() + 1, levels * len(surprise) + labels
-            seen, counts = np.unique(pairs[known], return_counts=True)
-            pure = len(seen) == len(np.unique(levels[known])) and len(set(labels[known])) > 1
-            coded = pure and known.sum() >= 3 * len(seen) and not _is_date(self.data, j)
-            if coded and (counts - 1) @ surprise[seen % len(surprise)] > enough:
-                disguised[j] = "each of its values belongs to one class"
+        for j, tally in self._tallies.items():
+            # Measurements that part the classes in ranges are good predictors, and no codes.
+            in_ranges = not self.nominal[j] and (
+                np.count_nonzero(np.diff(tally.labels)) < len(surprise) < len(tally.labels)
+            )
+            coded = tally.purity == 1 and tally.repeats and len(set(tally.labels)) > 1
+            if coded and not in_ranges and (tally.counts - 1) @ surprise[tally.labels] > enough:
+                if not _is_date(self.data, j):
+                    disguised[j] = "each of its values belongs to one class"
                 continue
+            known, levels = ~np.isnan(values[:, j]), pd.factorize(values[:, j])[0] + 1
             commonest = levels == np.bincount(levels).argmax()
             for mask, how in (known, "whether it is filled in"), (commonest, "one of its values"):
                 mark = _marked_class(mask, labels)
                 if mark is not None and np.sum(labels == mark) * surprise[mark] > enough:
-                    marking[j] = mark, how, n_levels == 2
+                    marking[j] = mark, how, len(np.unique(levels)) == 2
                     break
         doubtful = {j: f"{how} gives one class away" for j, (_, how, _) in marking.items()}
         dummies = {j: mark for j, (mark, _, two_valued) in marking.items() if two_valued}

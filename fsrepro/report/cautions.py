@@ -31,10 +31,13 @@ def _about_time(problem: Problem, held_out: HeldOut) -> Iterator[str]:
     if problem.times is not None:
         if problem.drifts:
             name, shuffled = problem.times.name, held_out.scores["score"][SHUFFLED]
+            how = (
+                "later rows from earlier ones" if problem.forward else "each period from the others"
+            )
             yield (
                 f"The rows drift along {name!r}: shuffled folds would claim "
-                f"{problem.measure.show(shuffled)}. So the score is that of predicting later rows "
-                f"from earlier ones. If that date is an ordinary predictor, set `keep={[name]!r}`."
+                f"{problem.measure.show(shuffled)}. So the score is that of predicting {how}. "
+                f"If that date is an ordinary predictor, set `keep={[name]!r}`."
             )
         return
     in_turn = [n for n, times in problem.dates.items() if sorted_by_class(times, problem.target)]
@@ -113,7 +116,7 @@ def _about_rows(problem: Problem) -> Iterator[str]:
             yield f"With only {n_groups} groups, the score on a new one is very uncertain."
     elif problem.units is not None and (copies := n_rows - len(set(problem.units))) > n_rows / 100:
         yield (
-            f"{copies:,} rows are copies of others in every column that takes part. Equal rows "
+            f"{copies:,} rows are copies of others, dates and left-out columns aside. Equal rows "
             "share a fold, and count as one in the interval."
         )
 

@@ -85,7 +85,7 @@ class Findings:
     def unseen(self) -> str:
         """What was held out."""
         if self.problem.times is not None:
-            return "later rows"
+            return "later rows" if self.problem.forward else "unseen periods"
         return "unseen rows" if self.problem.groups is None else "unseen groups"
 
     @property

@@ -116,6 +116,11 @@ def _floor(problem: Problem, found: Predictions) -> float:
         return 0.0
     units = found.rows if problem.units is None else problem.units[found.rows]
     sizes = pd.Series(units).groupby(found.truth).nunique()
+    if problem.times is not None:  # A class that lasts for weeks is one event, not many.
+        ties = np.random.default_rng(0).random(len(units))
+        times = problem.times.iloc[found.rows].rank().to_numpy()
+        in_turn = pd.Series(found.truth[np.lexsort((ties, times))])
+        sizes = np.minimum(sizes, in_turn[in_turn != in_turn.shift()].value_counts().sort_index())
     if problem.measure.name == "accuracy" or problem.measure.is_loss:
         return 1 / (sizes.sum() + 2)
     return float(np.linalg.norm(1 / (sizes + 2)) / len(sizes))

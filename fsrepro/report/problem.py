@@ -15,7 +15,7 @@ from fsrepro.report.time_order import (
     ForwardSplit,
     date_columns,
     find_drift,
-    folds_in_time,
+    past_and_future,
     sorted_by_class,
 )
 from fsrepro.search.selector_cv import SelectorCV
@@ -57,6 +57,16 @@ class Problem:
         """The possible leaks that take part, though the user has not vouched for them."""
         taking_part = (flag for flag in self.flags if flag.kind == LEAK and not flag.set_aside)
         return [f.column for f in taking_part if f.column not in {*self.must_keep, *self.left_out}]
+
+    @property
+    def forward(self) -> bool:
+        """Whether the future is scored. With `times`, it is otherwise each period in turn."""
+        try:
+            return self.times is not None and bool(
+                past_and_future(self.times, self.target.codes, self.units)
+            )
+        except ValueError:
+            return False
 
     def search(self, max_features: int | None = None, n_jobs: int | None = None) -> SelectorCV:
         """Choose columns on all rows."""
@@ -102,7 +112,7 @@ def frame_problem(
     if groups is not None and groups.nunique(dropna=False) < 3:
         raise ValueError(f"Column {group!r} has under 3 groups: too few to hold one out.")
     data = ScreenedTable.of(X, aim, groups=groups)
-    units = row_groups(data.table, X, groups)
+    units = _units(data, groups, without=[])
     flags = audit(data, units)
     aside = {
         flag.column: f"set aside as a likely {flag.kind}: {flag.evidence}"
@@ -111,7 +121,7 @@ def frame_problem(
     }
     if aside:
         X = _remaining(rows, left_out := left_out | aside)
-        units = row_groups(data.table.take(~data.names.isin(aside)), X, groups)
+        units = _units(data, groups, without=list(aside))
 
     dates = date_columns(rows, as_text=[name for name in left_out if name not in aside][:20])
     dates = {name: dates[name] for name in dates if name not in [target, *must_keep]}
@@ -179,6 +189,14 @@ def _roles(
     return left_out, must_keep, found
 
 
+def _units(data: ScreenedTable, groups: pd.Series | None, without: list[str]) -> np.ndarray | None:
+    """Join groups and copied rows. A row that was entered twice has two dates, and is one row."""
+    X = pd.DataFrame(data.original)
+    compared = ~X.columns.isin(without) & [dtype.kind != "M" for dtype in X.dtypes]
+    compared |= not compared.any()
+    return row_groups(data.table.take(compared), X.loc[:, compared], groups)
+
+
 def _remaining(rows: pd.DataFrame, left_out: dict[str, str]) -> pd.DataFrame:
     X = rows.drop(columns=list(left_out), errors="ignore")
     if X.shape[1] == 0:
@@ -218,7 +236,7 @@ def _check_times(times: pd.Series, target: Target, units: np.ndarray | None) -> 
             f"The time column {times.name!r} must hold dates or numbers, but has {times.iloc[0]!r}."
         )
     try:
-        folds_in_time(times, target.codes, units)
+        past_and_future(times, target.codes, units)
     except ValueError as error:
         raise ValueError(
             f"The rows cannot be scored forward along {times.name!r}. {error}"

@@ -19,6 +19,7 @@ _DATE_NAME = re.compile(r"(?i)(^|[\W_])(date|datetime|timestamp)($|[\W_])")
 _BIRTH_NAME = re.compile(r"(?i)birth|(^|[\W_])(dob|born)($|[\W_])")  # It tells an age, not a time.
 _MOST_CHECKED, _MOST_ROWS, _MOST_COLUMNS = 3, 6000, 300
 _LEAST_FLATTERY = 0.02
+_FEWEST_TESTED = 3  # rows, in each of two classes
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,7 @@ class ForwardSplit:
     times: pd.Series
 
     def split(self, X: pd.DataFrame, y: Any, groups: Any = None) -> Iterator[Split]:
-        """Yield the folds, or shuffled ones if the early rows are too few to learn from."""
+        """Yield `folds_in_time`, or shuffled folds if not even those can be made."""
         labels = pd.factorize(np.asarray(y))[0]
         units = None if groups is None else pd.factorize(groups, use_na_sentinel=False)[0]
         try:
@@ -54,19 +55,33 @@ class ForwardSplit:
 
 
 def folds_in_time(times: Any, labels: np.ndarray, units: np.ndarray | None) -> list[Split]:
+    """`past_and_future` or, where that cannot be scored, each fifth of the time left out."""
+    try:
+        return past_and_future(times, labels, units)
+    except ValueError:
+        periods = (pd.Series(times).rank(method="min").to_numpy(int) - 1) * 5 // len(labels)
+        folds = [(np.flatnonzero(periods != p), np.flatnonzero(periods == p)) for p in range(5)]
+        return _units_apart(folds, labels, units)
+
+
+def past_and_future(times: Any, labels: np.ndarray, units: np.ndarray | None) -> list[Split]:
     """Forward folds in which no unit, such as a patient, is both learnt and tested."""
-    folds = forward_folds(times, labels)
-    if units is None:
-        return folds
+    return _units_apart(forward_folds(times, labels), labels, units)
+
+
+def _units_apart(folds: list[Split], labels: np.ndarray, units: np.ndarray | None) -> list[Split]:
     apart = []
     for number, (train, test) in enumerate(folds):
-        # Of the units that span both sides, a third are tested and the others learnt.
-        test = test[~np.isin(units[test], units[train]) | (units[test] % 3 == number % 3)]
-        train = train[~np.isin(units[train], units[test])]
+        if units is not None:  # Of those on both sides, a third are tested and the others learnt.
+            test = test[~np.isin(units[test], units[train]) | (units[test] % 3 == number % 3)]
+            train = train[~np.isin(units[train], units[test])]
         if len(test) and len(set(labels[train])) > 1:
             apart.append((train, test))
     if len(apart) < 2:
-        raise ValueError("There are too few groups to keep them apart, forward in time.")
+        raise ValueError("There are too few groups or times to keep them apart.")
+    sizes = np.bincount(labels[np.concatenate([test for _, test in apart])])
+    if np.sum(sizes >= _FEWEST_TESTED) < 2:
+        raise ValueError("The later rows have nearly all the same target.")
     return apart
 
 

@@ -135,3 +135,22 @@ def test_folds_in_time_keep_groups_apart():
 def test_an_impossible_request_names_the_cause(change, options, message):
     with pytest.raises(ValueError, match=message):
         frame_problem(customers().assign(**change), **{"target": "left", **options})
+
+
+def test_nearly_exact_recodings_and_rounded_measurements_are_flagged():
+    rng = np.random.default_rng(0)
+    left = rng.integers(4, size=300)
+    typed = np.where(np.arange(300) < 3, (left + 1) % 4, left)
+    for column in (
+        pd.Series(typed).where(rng.random(300) > 0.3),
+        rng.permutation(40)[10 * typed + rng.integers(10, size=300)],
+        (2 * left + rng.random(300)).round(1),
+    ):
+        assert flags(noise(300, 4).assign(c=column, left=left)) == {"c": ("leak", False)}
+
+
+def test_a_row_entered_twice_is_one_row_whatever_its_dates():
+    table = pd.concat([noise(50, 3).assign(y=np.arange(50) % 2)] * 2, ignore_index=True)
+    dates = np.random.default_rng(0).permutation(pd.date_range("2020", periods=100))
+    units = frame_problem(table.assign(date=dates), "y").units
+    assert units[:50].tolist() == units[50:].tolist()

@@ -110,3 +110,10 @@ def test_one_wild_value_hides_no_link():
     findings = investigate(table)
     assert (findings.headline, findings.kept) == ("Keep 1 of 4 columns", ["x0"])
     assert "1,000,000,000, makes" in findings.cautions[-1]
+
+
+def test_periods_are_held_out_where_the_future_has_one_class():
+    findings = investigate(days(10).assign(y=np.repeat([0, 1, 1, 0, 0] + [1] * 11, 15)), "y")
+    assert "date" not in findings.kept
+    assert findings.headline == NOTHING
+    assert "On unseen periods" in findings.verdict
