@@ -1,6 +1,7 @@
 """`python -m tools.site [OUT]`, in a checkout."""
 
 from pathlib import Path
+from subprocess import CalledProcessError
 
 import click
 
@@ -11,7 +12,10 @@ from tools.site.build import build_site
 @click.argument("out", default="build/site", type=click.Path(file_okay=False, path_type=Path))
 def main(out: Path) -> None:
     """Render the notebooks and the docs into the folder OUT. Any warning is an error."""
-    build_site(Path(__file__).parents[2], out)
+    try:
+        build_site(Path(__file__).parents[2], out)
+    except CalledProcessError:
+        raise click.ClickException("Sphinx found the problems above.") from None
     click.echo(f"Open {out / 'index.html'}")
 
 

@@ -41,10 +41,9 @@ def build_site(root: Path, out: Path) -> None:
     """Write the site. A link to a file or heading that does not exist is an error."""
     with tempfile.TemporaryDirectory() as scratch:
         _stage(root, Path(scratch, "source"))
-        sphinx = [sys.executable, "-m", "sphinx", "--quiet", "--fail-on-warning"]
+        sphinx = [sys.executable, "-m", "sphinx", "--quiet", "--fail-on-warning", "--write-all"]
         options = ["--conf-dir", str(Path(__file__).parent), "--doctree-dir", f"{scratch}/trees"]
-        subprocess.run([*sphinx, *options, f"{scratch}/source", f"{scratch}/site"], check=True)
-        shutil.copytree(f"{scratch}/site", out, dirs_exist_ok=True)
+        subprocess.run([*sphinx, *options, f"{scratch}/source", str(out)], check=True)
 
 
 def _stage(root: Path, source: Path) -> None:

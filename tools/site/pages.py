@@ -57,7 +57,9 @@ def _rendered(cell: NotebookNode) -> list[NotebookNode]:
 def _shown(output: NotebookNode) -> NotebookNode:
     """A cell that shows only this output. MyST-NB takes a picture's text from its cell."""
     about = output.get("metadata", {}).pop("image/png", None)
-    options = {"image": {"alt": about["alt"], "width": f"{about['width']}px"}} if about else {}
+    options = (
+        {"image": {"alt": about.get("alt", ""), "width": f"{about['width']}px"}} if about else {}
+    )
     if "data" in output:
         output.data = {kind: view for kind, view in output.data.items() if "fsrepro" not in kind}
     return new_code_cell(outputs=[output], metadata={"tags": ["remove-input"], "mystnb": options})
