@@ -46,10 +46,13 @@ site: $(READY)  ## Render the notebooks, docs and API as a site, in build/site
 # The peers get an environment of their own, and in the races every library gets one thread.
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 NUMBA_NUM_THREADS=1 RAYON_NUM_THREADS=1 \
 	POLARS_MAX_THREADS=1
-bench:  ## Race the selectors against their peers, and rewrite docs/performance.md
+bench:  ## Race the selectors against their peers, and rewrite the docs' measured figures
 	$(MAKE) $(VENV)-bench/.ready VENV=$(VENV)-bench EXTRA="--requirement benchmarks/peers.txt"
 	$(VENV)-bench/bin/python -m benchmarks.limits
 	$(ONE_THREAD) $(VENV)-bench/bin/python -m benchmarks.speed
+	$(ONE_THREAD) $(VENV)-bench/bin/python -m benchmarks.selector_cv
+	$(ONE_THREAD) $(VENV)-bench/bin/python -m benchmarks.all_relevant
+	$(ONE_THREAD) $(VENV)-bench/bin/python -m benchmarks.calibration
 
 pins:  ## Bring requirements.txt into line with pyproject.toml; needs uv
 	uv pip compile --quiet pyproject.toml --extra test --universal --python-version 3.11 \
