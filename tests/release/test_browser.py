@@ -61,7 +61,7 @@ def test_the_scorecard_links_every_result_and_every_picture_has_a_text(site, vis
         assert 'alt="../' not in (html := path.read_text(encoding="utf-8")), (
             path
         )  # Sphinx's stand-in.
-        assert 'alt="_images' not in html, path
+        assert 'alt="_images' not in html and 'alt=""' not in html, path
 
 
 @WIDTHS

@@ -57,8 +57,9 @@ def _stage(root: Path, source: Path) -> None:
         folder, _, stem = notebook.name.partition("/")
         page = as_page(notebook, source)
         if stem == OVERVIEW:
-            results = [f"/notebooks/{name}" for name in names if name.startswith(f"{folder}/")]
-            chapter = [*results[1:], f"Our reading of the paper </docs/methods/{folder}>"]
+            results = [n for n in notebooks if n.is_result and n.name.startswith(f"{folder}/")]
+            chapter = [f"{n.title.partition(', ')[2]} </notebooks/{n.name}>" for n in results]
+            chapter.append(f"Our reading of the paper </docs/methods/{folder}>")
             page.cells.append(nbformat.v4.new_markdown_cell(_contents(chapter)))
         target = source / "notebooks" / f"{notebook.name}.ipynb"
         target.parent.mkdir(parents=True, exist_ok=True)

@@ -11,58 +11,74 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 from fsrepro.notebook.catalog import INDEX, Notebook
-from fsrepro.notebook.stored import FILES, gather_claims, saved_files, stored_verdict
+from fsrepro.notebook.stored import FILES, VERDICT, gather_claims, stored_verdict
 from fsrepro.papers.scorecard import by_notebook
 from fsrepro.papers.verdicts import MARKS, badge
 
-_FORMATS = {".csv": "CSV", ".tex": "LaTeX", ".png": "PNG"}
-_PLUMBING = re.compile(r"^(import|from) |plt\.|save_figure|save_table|scorecard", re.MULTILINE)
+_FORMATS = {"csv": "CSV", "tex": "LaTeX", "png": "PNG"}
+_PLUMBING = re.compile(r"^(import|from) |plt\.|save_figure|save_table", re.MULTILINE)
 
 
 def as_page(notebook: Notebook, source: Path) -> NotebookNode:
     """The notebook as MyST-NB should render it. `source` is the root of the site's sources."""
     page = notebook.read()
-    files = list(saved_files(page, notebook.name))
     outputs = [output for cell in page.cells for output in cell.get("outputs", ())]
     saved = [output for output in outputs if FILES in output.get("data", ())]
-    main = min(saved, key=lambda output: bool(output.data[FILES]["panel"]), default=None)
-    verdict = stored_verdict(page)
     if notebook.name == INDEX:
-        tiles = next(output for output in outputs if "image/png" in output.get("data", ()))
-        tiles.data, tiles.metadata = _html(_tiles(notebook.path.parent)).data, {}
-    for output in outputs:
-        if "text/html" in output.get("data", ()):
-            output.data["text/html"] = _for_the_web(output.data["text/html"])
+        saved[0].data, saved[0].metadata = {"text/html": _tiles(notebook.path.parent)}, {}
+    # Under another root, or Sphinx would take a link to the notebook for one to this page.
+    copy = source / "figures" / "notebooks" / f"{notebook.name}.ipynb"
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(notebook.path, copy)
+    own = {"Notebook": f"notebooks/{notebook.name}.ipynb"}
 
     title, _, introduction = page.cells[0].source.partition("\n")
-    top = [new_markdown_cell(title)]
-    if verdict:
-        top.append(_shown(_html(_verdict_card(verdict))))
-    if verdict and main:
-        top.append(_shown(deepcopy(main)))
-    top += [new_markdown_cell(_downloads(notebook, files, source)), new_markdown_cell(introduction)]
-    page.cells = top + [part for cell in page.cells[1:] for part in _rendered(cell)]
+    cells = [new_markdown_cell(title)]
+    if verdict := stored_verdict(page):
+        cells += _shown(new_output("display_data", {"text/html": _verdict_card(verdict)}), "")
+    if verdict and saved:
+        main = min(saved, key=lambda output: bool(output.data[FILES]["panel"]))
+        cells += [*_shown(main, notebook.name, own), new_markdown_cell(introduction)]
+    else:
+        cells += [new_markdown_cell(introduction), _downloads(own)]
+    for cell in page.cells[1:]:
+        if cell.cell_type != "code":
+            cells.append(cell)
+        elif notebook.name != INDEX:  # Code can be folded, and starts so unless it teaches.
+            tags = ["hide-input", *["open"] * (not _PLUMBING.search(cell.source))]
+            cells.append(new_code_cell(cell.source, metadata={"tags": tags}))
+        cells += [part for out in cell.get("outputs", ()) for part in _shown(out, notebook.name)]
+    page.cells = cells
     page.metadata["html_theme.sidebar_secondary.remove"] = True  # Tables need the width.
     return page
 
 
-def _rendered(cell: NotebookNode) -> list[NotebookNode]:
-    """Code can be folded, and starts so unless it teaches. Each output gets a cell of its own."""
-    if cell.cell_type != "code":
-        return [cell]
-    tags = ["hide-input", *["open"] * (not _PLUMBING.search(cell.source))]
-    return [new_code_cell(cell.source, metadata={"tags": tags}), *map(_shown, cell.outputs)]
-
-
-def _shown(output: NotebookNode) -> NotebookNode:
-    """A cell that shows only this output. MyST-NB takes a picture's text from its cell."""
+def _shown(
+    output: NotebookNode, name: str, links: dict[str, str] | None = None
+) -> list[NotebookNode]:
+    """A cell that shows only this output, and one that offers its files and the `links`."""
+    output, links = deepcopy(output), dict(links or {})
+    views = output.get("data", {})
+    if files := views.pop(FILES, None):
+        stem = name + f"-{files['panel']}" * bool(files["panel"])
+        kinds = [*files["files"], *["png"] * ("image/png" in views)]
+        links = {_FORMATS[kind]: f"{stem}.{kind}" for kind in kinds} | links
+    views.pop(VERDICT, None)
+    if "text/html" in views:
+        views["text/html"] = _for_the_web(views["text/html"])
+    # MyST-NB takes a picture's text from its cell, and skips a cell that has no source.
     about = output.get("metadata", {}).pop("image/png", None)
     options = (
         {"image": {"alt": about.get("alt", ""), "width": f"{about['width']}px"}} if about else {}
     )
-    if "data" in output:
-        output.data = {kind: view for kind, view in output.data.items() if "fsrepro" not in kind}
-    return new_code_cell(outputs=[output], metadata={"tags": ["remove-input"], "mystnb": options})
+    metadata = {"tags": ["remove-input"], "mystnb": options}
+    cell = new_code_cell("...", outputs=[output], metadata=metadata)
+    return [cell, _downloads(links)] if links else [cell]
+
+
+def _downloads(links: dict[str, str]) -> NotebookNode:
+    roles = (f"{{download}}`{label} </figures/{path}>`" for label, path in links.items())
+    return new_markdown_cell(" ".join(roles))
 
 
 def _for_the_web(html: str) -> str:
@@ -76,10 +92,6 @@ def _for_the_web(html: str) -> str:
     return str(soup)
 
 
-def _html(text: str) -> NotebookNode:
-    return new_output("display_data", {"text/html": text})
-
-
 def _verdict_card(verdict: dict) -> str:
     claim = {key: escape(text) for key, text in verdict["claims"][0].items()}
     firmness = f" · {escape(verdict['firmness'])}" * (len(verdict["readings"]) > 1)
@@ -88,19 +100,6 @@ def _verdict_card(verdict: dict) -> str:
         f"<p><b>{badge(verdict['verdict'])}</b>{firmness}</p><p>{claim['claim']}.</p>"
         f"<p><i>Paper:</i> {claim['paper']}. <i>Ours:</i> {claim['ours']}.</p></div>"
     )
-
-
-def _downloads(notebook: Notebook, files: list[str], source: Path) -> str:
-    # Under another root, or Sphinx would take the link for one to this page.
-    copy = source / "figures" / "notebooks" / f"{notebook.name}.ipynb"
-    copy.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(notebook.path, copy)
-    links = [f"{{download}}`Notebook </{copy.relative_to(source).as_posix()}>`"]
-    for path in sorted(map(Path, files), key=lambda path: (path.stem, path.suffix)):
-        panel = path.stem.partition("-")[2]
-        label = _FORMATS[path.suffix] + f" ({panel})" * bool(panel)
-        links.append(f"{{download}}`{label} </figures/{path.as_posix()}>`")
-    return " ".join(links)
 
 
 def _tiles(folder: Path) -> str:
