@@ -16,6 +16,7 @@ exclude_patterns = ["data/*.md", "figures"]
 
 myst_enable_extensions = ["dollarmath", "amsmath"]
 myst_heading_anchors = 4
+smartquotes = False  # Options such as "auto" must be right to copy.
 nb_execution_mode = "off"
 nb_code_prompt_show, nb_code_prompt_hide = "Show the code", "Hide the code"
 
