@@ -52,6 +52,10 @@ class Findings:
         types = [type_name(dtype) for dtype in table.dtypes]
         # How often a column is chosen again comes from the whole reruns, not the search's folds.
         why = explained["why"].str.replace(r"; chosen in \d+% of the folds$", "", regex=True)
+        if self.problem.times is not None:  # Any two columns that drift would pass the test.
+            untested = "goes with the target, as drift alone can make it"
+            why = why.str.replace(r"^linked to the target.*?\(q [^)]*\)", untested, regex=True)
+            explained["q_value"] = np.nan
         described = pd.DataFrame(
             {
                 "type": [_TYPE_WORDS.get(name, name) for name in types],
@@ -135,7 +139,9 @@ class Findings:
         if not self.held_out.beats_guessing:
             return f"The {reruns}."
         if max(every) > 3 * min(every) + 2:
-            return f"The choice is unsteady, and the score is that of the method: {reruns}."
+            return f"The choice is unsteady: {reruns}, and the score is theirs."
+        if not 0.75 * min(sizes) - 1 <= len(self.kept) <= 1.25 * max(sizes) + 1:
+            return f"The size is unsteady: {reruns}, and the score is theirs."
         if overlap >= 0.8:
             return f"The choice is steady: {reruns}, much the same ones."
         if overlap >= 0.5:

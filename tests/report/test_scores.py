@@ -42,6 +42,7 @@ def test_noise_that_drifts_is_scored_forward_in_time():
     assert scores[KEPT] < 0.65 < 0.8 < scores[SHUFFLED]
     assert findings.headline == NOTHING
     assert "drift along 'date'" in findings.cautions[0]
+    assert not findings.columns["why"].str.contains("linked").any()
 
 
 def test_a_real_link_survives_in_time():
