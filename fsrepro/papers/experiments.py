@@ -8,10 +8,9 @@ from typing import Any
 
 from fsrepro.comparison.run import prepare_selectors
 from fsrepro.evaluation import one_run
+from fsrepro.papers import PAPERS
 from fsrepro.papers.result import Rerun
 from fsrepro.tabular.options import check_number
-
-PAPERS = {"sfsdfc": "SFSDFC", "fscsh": "FS-CSH", "frmrrp": "fRMRRP"}  # By folder.
 
 
 def experiments() -> dict[str, Callable[..., Rerun]]:

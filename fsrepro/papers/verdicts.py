@@ -179,6 +179,8 @@ class Claim:
         paper, ours = np.asarray(paper, dtype=float), np.asarray(ours, dtype=float)
         if paper.shape != ours.shape:
             raise ValueError(f"The paper has {paper.shape} values and we have {ours.shape}.")
+        if not paper.size:
+            return cls.illustration(claim, paper="other cases", ours="those were not run")
         within = 10.0**-decimals if within is None else within
         reach = np.fmax(within, 2 * np.asarray(spread, dtype=float))
         holds = np.round(np.abs(ours - paper) - reach, 9) <= 0

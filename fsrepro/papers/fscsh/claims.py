@@ -29,7 +29,11 @@ def standings(
             accuracy = curves.groupby("repeat").mean()
             said = {rival: text for rival, text in zip(RIVALS, says, strict=True) if text}
             cases[classifier, span] = leads(accuracy.mean(), accuracy.std(), method, said)
-    return pd.concat(cases, names=["classifier", "sizes"]) if cases else pd.DataFrame()
+    return (
+        pd.concat(cases, names=["classifier", "sizes"])
+        if cases
+        else pd.DataFrame(columns=["outcome"])
+    )
 
 
 def against_all_attributes(result: Rerun) -> pd.DataFrame:

@@ -112,7 +112,7 @@ def compare_methods(
     }
     if printed_ranking:
         own["FS-CSH"] = X.columns.get_indexer(papers_ranking(dataset)).tolist()
-        sizes = [size for size in sizes if size <= len(own["FS-CSH"])]
+        sizes = [size for size in sizes if size <= len(own["FS-CSH"])] or [len(own["FS-CSH"])]
     parts, every = splits(y, repeats, seed), np.arange(len(y))
     shared = ranked_on == "all rows"
     ranked = [(every, every)] if shared else parts
