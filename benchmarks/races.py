@@ -120,10 +120,12 @@ def numbasom_per_column(X: Any, y: np.ndarray) -> SelfTimed:
     """One ring of 21 neurons for the paper's 1000 passes, scaled up to all the rings."""
     from numbasom import SOM
 
+    # A ring for each class against the rest; with two classes, one serves a numeric column.
+    n_rings = np.where(encode_table(X).nominal | (y.max() > 1), y.max() + 1, 1).sum()
     X = as_numbers(X)
     points = map_labels(X[:, 1], y == 1)
     once = SelfTimed.of(lambda: SOM((1, 21), is_torus=True).train(points, 1000 * len(y)))
-    return SelfTimed(once.seconds * X.shape[1] * (1 if y.max() == 1 else y.max() + 1), None)
+    return SelfTimed(once.seconds * n_rings, None)
 
 
 def genoxide(X: Any, y: np.ndarray) -> float:
