@@ -10,7 +10,7 @@ from fsrepro.comparison.export import Decimals, fixed, latex_text, to_latex
 from fsrepro.evaluation import rank_rows
 
 _PAGE = 345  # Points across the text of LaTeX's article class.
-_LETTER, _PADDING = 4.9, 8  # Points for a letter in \small, and around a column.
+_LETTER, _PADDING = 4.7, 8  # Points for a character in \small, and around a column.
 
 
 def summary_table(summary: pd.DataFrame, decimals: Decimals) -> str:
@@ -46,7 +46,7 @@ def results_table(
         if len(mean) > 1:
             cells.append(_cell(_plus_minus(ranks[name], np.nan, 2), ranks[name] == ranks.min()))
         columns.append(cells)
-        lengths.append(max(map(len, [str(name), *texts])))
+        lengths.append(max(len(str(name)) * 9 // 8, *map(len, texts)))
     across = _columns_across(max(map(len, labels)), lengths)
     first = [*map(latex_text, labels)]
     blocks = [[first, *columns[start : start + across]] for start in range(0, len(columns), across)]

@@ -114,6 +114,15 @@ def cached(function: Callable[P, R]) -> Callable[P, R]:
     Pass the data as an argument: what the function reads from a file is not part of the key.
     A second process that needs the same result waits for the first. A function from elsewhere,
     or a call with the user's code among its arguments, is computed every time.
+
+    Parameters
+    ----------
+    function : callable
+        The function to decorate.
+
+    Returns
+    -------
+    callable
     """
 
     @wraps(function)

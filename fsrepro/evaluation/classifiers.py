@@ -14,6 +14,23 @@ class StableKNN(ClassifierMixin, BaseEstimator):
 
     Distances that agree to single precision are tied, and the earlier training row wins. A tied
     vote goes to the first class. scikit-learn's k-NN leaves ties to BLAS and the thread count.
+
+    Parameters
+    ----------
+    n_neighbors : int, default=5
+        The rows that vote.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels, sorted.
+    rows_, codes_ : ndarray
+        The training rows, and the position of each one's label in `classes_`.
+
+    Examples
+    --------
+    >>> StableKNN(1).fit([[0], [2]], ["a", "b"]).predict([[1], [3]]).tolist()
+    ['a', 'b']
     """
 
     def __init__(self, n_neighbors: int = 5) -> None:

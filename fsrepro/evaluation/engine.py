@@ -213,7 +213,9 @@ def _holds_other_code(experiment: Experiment) -> bool:
     if all(entry.key for entry in entries):
         return False
     files = [getattr(module, "__dict__", {}).get("__file__") for module in [*sys.modules.values()]]
-    own = [Path(file) for file in files if file and not file.startswith(sys.prefix)]
+    own = [
+        Path(file) for file in files if isinstance(file, str) and not file.startswith(sys.prefix)
+    ]
     return any(file.exists() and file.stat().st_mtime > _STARTED for file in own)
 
 

@@ -25,7 +25,13 @@ _SIZE_OPTIONS = ("n_features_to_select", "n_features", "k_features")
 
 @dataclass(frozen=True)
 class RandomSubset:
-    """The control: in each fold, random columns, as many as each other method kept there."""
+    """The control: in each fold, random columns, as many as each other method kept there.
+
+    Parameters
+    ----------
+    random_state : int, default=0
+        With the fold's rows, it seeds the draw.
+    """
 
     random_state: int = 0
 

@@ -19,12 +19,23 @@ _GRID = 2.0**20
 class Preparation:
     """How an estimator sees the table. A missing number always takes the median.
 
-    scale: "minmax", "standard", "rank" (the share of training rows below), or None.
-    one_hot: give each common level of a nominal column its own 0/1 column. Otherwise the column
-        holds its levels' numbers, in their own order, with the commonest level where it is missing.
-    before_selection: selectors get the filled and scaled array too, not the table as it is.
-    snap: round scaled values to six decimals or so, in binary. Their dot products are then
-        exact, so that an SVM gives the same answer with any BLAS.
+    Parameters
+    ----------
+    scale : {"minmax", "standard", "rank"}, optional
+        "rank" is the share of training rows below. By default nothing is scaled.
+    one_hot : bool, default=False
+        Give each common level of a nominal column its own 0/1 column. Otherwise the column holds
+        its levels' numbers, in their own order, with the commonest level where it is missing.
+    before_selection : bool, default=False
+        Selectors get the filled and scaled array too, not the table as it is.
+    snap : bool, default=False
+        Round scaled values to six decimals or so, in binary. Their dot products are then exact, so
+        that an SVM gives the same answer with any BLAS.
+
+    Examples
+    --------
+    >>> Preparation("standard", one_hot=True).scale
+    'standard'
     """
 
     scale: Literal["minmax", "standard", "rank"] | None = None

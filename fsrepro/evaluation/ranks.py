@@ -16,7 +16,22 @@ _DIGITS = 10  # Scores that agree this far are tied.
 
 
 def rank_rows(scores: pd.DataFrame) -> pd.DataFrame:
-    """Rank the methods (columns) in each row: 1 is the highest score, and ties share a rank."""
+    """Rank the methods (columns) in each row: 1 is the highest score, and ties share a rank.
+
+    Parameters
+    ----------
+    scores : pandas.DataFrame
+        A row per dataset and a column per method.
+
+    Returns
+    -------
+    pandas.DataFrame
+
+    Examples
+    --------
+    >>> rank_rows(pd.DataFrame([[0.9, 0.7, 0.9]])).values.tolist()
+    [[1.5, 3.0, 1.5]]
+    """
     return scores.astype(float).round(_DIGITS).rank(axis=1, ascending=False)
 
 
@@ -191,6 +206,27 @@ def stability(subsets: Iterable[Sequence[int]], n_columns: int) -> float:
     """Return Nogueira's (2018) index: 1 if the subsets are equal, about 0 if they are random.
 
     It is undefined (NaN) for one subset, and when every subset is empty or complete.
+
+    Parameters
+    ----------
+    subsets : iterable of sequences of int
+        The positions of the columns that each fit kept.
+    n_columns : int
+        The table's width.
+
+    Returns
+    -------
+    float
+
+    References
+    ----------
+    S. Nogueira, K. Sechidis and G. Brown. On the Stability of Feature Selection Algorithms. JMLR
+    18, 2018.
+
+    Examples
+    --------
+    >>> round(stability([[0, 1], [0, 1], [0, 2]], n_columns=4), 2)
+    0.33
     """
     kept = np.array([np.isin(np.arange(n_columns), subset) for subset in subsets])
     if len(kept) < 2 or kept.all() or not kept.any():
