@@ -99,8 +99,7 @@ def check_cells(n_cells: int, n_columns: int = 0) -> None:
     for count, most, unit in (n_cells, MAX_CELLS, "cells"), (n_columns, MAX_COLUMNS, "columns"):
         if count > most:
             raise ReadError(
-                f"The table has about {count:,} {unit}, and the limit is {most:,}. "
-                "Read a part of it."
+                f"The table has over {most:,} {unit}, which is the limit. Read a part of it."
             )
 
 

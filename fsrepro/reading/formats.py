@@ -8,7 +8,9 @@ import zlib
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from fsrepro.reading.arff import DECLARES_COLUMNS, read_arff, read_declarations
@@ -27,6 +29,7 @@ from fsrepro.reading.workbooks import workbook_rows
 _WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 _SAMPLE_LINES, _SAMPLE_CHARACTERS, _SAMPLE_WIDTH = 100, 30_000, 5000
+_COUNTED = b"\n,;\t|"  # A cell ends with its line, or with a separator.
 _QUOTED = re.compile(r'"[^"]*+(?:""[^"]*+)*+"')
 
 
@@ -39,7 +42,6 @@ def open_file(path: Path, context: Context) -> Cells | pd.DataFrame:
         _refuse_layout_options(context)
         return _parquet(_unpacked(path), context)
     text = _decode(_unpacked(path), context).replace("\r\n", "\n").replace("\r", "\n")
-    check_cells(max(map(text.count, ",;\t|")) + text.count("\n"))
     if suffix == ".arff" or DECLARES_COLUMNS.match(text):
         _refuse_layout_options(context)
         return (read_arff if suffix == ".arff" else _keel)(enumerate(_lines(text), 1), context)
@@ -54,16 +56,21 @@ def _refuse_layout_options(context: Context) -> None:
 
 
 def _unpacked(path: Path) -> bytes:
+    """The file's content, once a pass that keeps nothing has shown it to be within the limits."""
     check_bytes(path.stat().st_size)
-    if path.suffix.lower() != ".gz":
-        content = path.read_bytes()
-    else:
-        try:
-            with gzip.open(path) as file:
-                check_bytes(file.seek(MAX_BYTES + 1))  # Seeking unpacks without keeping anything.
-            content = gzip.decompress(path.read_bytes())
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise ReadError(f"This is not a whole gzip file: {error}.") from error
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    counts = np.zeros(len(_COUNTED), dtype=np.int64)
+    try:
+        with opener(path, "rb") as file:
+            while piece := file.read(2**22):
+                counts += list(map(piece.count, _COUNTED))
+                check_bytes(file.tell())
+                check_cells(int(counts[0] + counts[1:].max()))
+            n_bytes = file.tell()
+            file.seek(0)
+            content = file.read(n_bytes)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise ReadError(f"This is not a whole gzip file: {error}.") from error
     if not content or content.isspace():
         raise ReadError("The file is empty.")
     return content

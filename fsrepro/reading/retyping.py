@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fsrepro.reading.columns import OpenMarkError, TextColumn
+from fsrepro.reading.columns import TextColumn
 from fsrepro.reading.context import JOINT, Cells, Context, ReadError, number_as_text, quoted
 from fsrepro.reading.formats import open_file
 from fsrepro.reading.reader import column_names, plain_numbers
+from fsrepro.reading.spellings import plain_mark
 
 TYPES = ("number", "integer", "boolean", "date", "time", "category", "code")
 _KINDS = {"f": "number", "i": "integer", "u": "integer", "b": "boolean", "M": "date", "m": "time"}
@@ -38,18 +39,18 @@ def read_columns(
     names = column_names(content, context)
     _check_names(names, list(types), optional, context)
     places = {name: place for place, name in enumerate(names)}
-    columns: dict[str, Any] = {name: None for name in types if name in places}
-    if not isinstance(content, Cells):
+    if isinstance(content, Cells):
+        # For a column like 1.234, this file's other columns count before the earlier file does.
+        proofs = map(plain_mark, content.columns)
+        context.marks |= {mark for mark, certain in proofs if mark and certain}
+        if context.sep != context.earlier.get("sep"):
+            context.earlier = context.earlier | {"decimal": None}
+    else:
         context.unit = "data row"
-    # As in `read_table`, a column like 1.234 waits for the others.
-    for last_try in False, True:
-        for name in [name for name, column in columns.items() if column is None]:
-            try:
-                columns[name] = _read(content, places[name], name, types[name], context, as_text)
-            except OpenMarkError:
-                if last_try:
-                    raise
-    return pd.DataFrame(columns)
+    wanted = (name for name in types if name in places)
+    return pd.DataFrame(
+        {name: _read(content, places[name], name, types[name], context, as_text) for name in wanted}
+    )
 
 
 def _check_names(names: list[str], wanted: list[str], optional: str, context: Context) -> None:
@@ -79,16 +80,18 @@ def _read(
             number_as_text(cell, context.decimal or ".") if type(cell) is float else str(cell)
             for cell in column.astype(object).where(column.notna(), "").tolist()
         ]
-    if kind == "number" and not as_text:
-        numbers = plain_numbers(JOINT.join(cells), context)
-        if numbers is not None:
+    quick = kind == "number" or (kind == "integer" and as_text)
+    if quick and (numbers := plain_numbers(joined := JOINT.join(cells), context)) is not None:
+        if not as_text:
             return pd.Series(numbers)
+        return pd.Series(joined.replace(",", ".").split(JOINT)).mask(np.isnan(numbers), "")
     text = TextColumn(name, cells, lines, context)
     if kind in ("category", "code"):
         return text.nominal() if kind == "code" else text.spread(_categories(text))
-    values = {"boolean": text.truth, "date": text.dates, "time": text.dates}.get(
-        kind, text.numbers
-    )()
+    parsers = {"boolean": text.truth, "date": text.dates, "time": text.dates}
+    values = parsers.get(kind, text.numbers)()
+    if kind == "date" and not text.filled.any():
+        values = pd.DatetimeIndex([pd.NaT] * len(values), dtype="datetime64[us]")
     wrong_kind = kind in ("date", "time") and type_name(values.dtype) != kind
     if (unread := text.filled & (np.asarray(pd.isna(values)) | wrong_kind)).any():
         raise ReadError(

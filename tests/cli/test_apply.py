@@ -120,3 +120,11 @@ def test_columns_by_position_must_not_shift(run):
     assert read_table("out.csv")["column_2"].equals(read_table("t.data")["column_2"])
     Path("next.data").write_text("".join(row[2:] for row in rows))
     assert "by position" in run("apply t-report/selection.json next.data --out o.csv", exit_code=1)
+
+
+def test_empty_columns_keep_their_types_and_this_files_own_mark_counts_first(run):
+    Path("next.csv").write_text(";".join([*KEPT, "other"]) + "\n;;;1.250;;;;0.5\n")
+    run(f"apply {shutil.copy(FORMAT_1, 's.json')} next.csv --out out.parquet")
+    table = pd.read_parquet("out.parquet")[["count", "ok", "sold", "price"]]
+    assert table.dtypes.astype(str).tolist() == ["Int64", "boolean", "datetime64[us]", "float64"]
+    assert table["price"].tolist() == [1.25]
