@@ -115,7 +115,9 @@ def _floor(problem: Problem, found: Predictions) -> float:
     if problem.target.is_numeric:
         return 0.0
     units = found.rows if problem.units is None else problem.units[found.rows]
-    sizes = pd.Series(units).groupby(found.truth).nunique()
+    # A group of one class is one observation. In a mixed group, the model is tested on each row.
+    mixed = pd.Series(found.truth).groupby(units).transform("nunique") > 1
+    sizes = pd.Series(np.where(mixed, -1 - found.rows, units)).groupby(found.truth).nunique()
     if problem.times is not None:  # A class that lasts for weeks is one event, not many.
         ties = np.random.default_rng(0).random(len(units))
         times = problem.times.iloc[found.rows].rank().to_numpy()

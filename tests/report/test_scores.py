@@ -118,3 +118,9 @@ def test_periods_are_held_out_where_the_future_has_one_class():
     assert "date" not in findings.kept
     assert findings.headline == NOTHING
     assert "On unseen periods" in findings.verdict
+
+
+def test_a_link_that_holds_in_each_of_few_groups_is_clear():
+    findings = investigate(customers(400).assign(site=np.arange(400) % 4), "left", group="site")
+    assert findings.kept[0] == "spend"
+    assert findings.held_out.beats_guessing
