@@ -73,7 +73,8 @@ def _plot(results: pd.DataFrame) -> None:
         for height, row in zip(heights, race.itertuples(), strict=True):
             colour = _MISSED if row.missed else _QUICK if row.quick else _MET
             marker = "X" if row.missed else ">" if row.failure else "o"
-            axes.plot(row.ratio, height, marker, color=colour, mec="white", mew=0.5, ms=7)
+            look = {"color": colour, "mec": "white", "mew": 0.5, "ms": 7}
+            axes.plot(row.ratio, height, marker, zorder=2 + row.missed, **look)
     axes.set_yticks(range(len(races)), [name for name, _ in races])
     axes.set(xscale="log", xlabel="Peer's time ÷ ours (one point per table)")
     axes.xaxis.set_major_formatter("{x:,.0f}×")

@@ -6,10 +6,9 @@ from typing import Any
 import click
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
 from benchmarks.record import record_rows
-from benchmarks.stopwatch import best_time
+from benchmarks.stopwatch import SelfTimed
 from benchmarks.workloads import as_numbers, mixed, synthetic
 from fsrepro.selectors import SELECTORS
 
@@ -34,12 +33,14 @@ def targets(X: Any, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def ratio(selector: Any, X: Any, y: np.ndarray) -> str:
-    def fit(labels: np.ndarray) -> None:
-        clone(selector).fit(X, labels)
-
-    numeric, classes = (best_time(*[partial(fit, labels)] * 2, 600) for labels in targets(X, y))
-    text = f"{numeric.seconds / classes.seconds:.2f}"
-    return f"**{text}** ✗" if numeric.seconds > TARGET * classes.seconds else text
+    """The two fits take turns, so that a busy spell of the machine slows both."""
+    fits = [partial(selector.fit, X, labels) for labels in targets(X, y)]
+    rounds: list[list[float]] = []
+    while len(rounds) < 3 or (len(rounds) < 100 and np.sum(rounds[1:]) < 1):
+        rounds.append([SelfTimed.of(fit).seconds for fit in fits])
+    numeric, classes = np.min(rounds, axis=0)
+    text = f"{numeric / classes:.2f}"
+    return f"**{text}** ✗" if numeric > TARGET * classes else text
 
 
 @click.command()

@@ -52,7 +52,7 @@ def _copy_codes(
     seen = np.zeros(len(codes), np.int64)  # A bit for each value that occurs.
     for start in range(0, len(values), 32):  # Each run of rows stays in cache for all columns.
         for j in range(len(codes)):
-            lowest, fraction, bits = low[j], False, 0
+            lowest, fraction, bits = low[j], False, np.int64(0)
             for i in range(np.uint64(start), np.uint64(min(start + 32, len(values)))):
                 step = values[i, j] - lowest
                 code = np.int32(step)
@@ -64,9 +64,9 @@ def _copy_codes(
     places = np.empty(32, np.uint8)
     for j in range(len(codes)):
         if n_levels[j] == 0:  # Numeric: close up the values that never occur.
-            for code in range(32):
-                places[code] = n_levels[j]
-                n_levels[j] += seen[j] >> code & 1
+            for value in range(32):
+                places[value] = n_levels[j]
+                n_levels[j] += seen[j] >> value & 1
             for i in range(len(values) if seen[j] >> n_levels[j] else 0):
                 codes[j, i] = places[codes[j, i]]
     return True
