@@ -86,21 +86,27 @@ def _count_between(rising: np.ndarray, lows: np.ndarray, highs: np.ndarray, out:
     """Count the values in each interval. Both ends of the intervals only ever move up."""
     n, first, last, steps = len(rising), 0, 0, 0
     for i in range(len(lows)):
-        first, steps = _advance(rising, n, first, lows[i], steps)
-        last, steps = _advance(rising, n, last, highs[i], steps)
+        if n > 4 * len(lows):  # A small class moves in long steps. Fixed strides are unrolled.
+            first, steps = _advance(rising, n, first, lows[i], 16, steps)
+            last, steps = _advance(rising, n, last, highs[i], 16, steps)
+        else:
+            first, steps = _advance(rising, n, first, lows[i], 8, steps)
+            last, steps = _advance(rising, n, last, highs[i], 8, steps)
         out[i] = last - first
     return steps
 
 
 @kernel
-def _advance(rising: np.ndarray, n: int, at: int, bound: float, steps: int) -> tuple[int, int]:
+def _advance(
+    rising: np.ndarray, n: int, at: int, bound: float, stride: int, steps: int
+) -> tuple[int, int]:
     """The first place from `at` on that reaches `bound`, and `steps` plus the comparisons made."""
-    while at + 8 <= n:  # Eight at a time, since a branch per value is mostly mispredicted.
+    while at + stride <= n:  # Several at a time, since a branch per value is mostly mispredicted.
         passed = 0
-        for step in range(8):
+        for step in range(stride):
             passed += rising[np.uint64(at + step)] < bound
-        at, steps = at + passed, steps + 8
-        if passed < 8:
+        at, steps = at + passed, steps + stride
+        if passed < stride:
             return at, steps
     while at < n and rising[at] < bound:
         at, steps = at + 1, steps + 1
