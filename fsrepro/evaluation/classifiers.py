@@ -1,4 +1,4 @@
-"""The classifiers and scores that judge a subset of columns."""
+"""A nearest-neighbour classifier whose ties do not depend on the machine."""
 
 from typing import Any, Self
 

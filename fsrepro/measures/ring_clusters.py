@@ -66,10 +66,10 @@ def merge_closest(clusters: Clusters) -> Clusters:
     occupied = np.where(np.tile(sizes > 0, 2), np.arange(2 * n_neurons), 2 * n_neurons)
     following = np.minimum.accumulate(occupied[:, ::-1], axis=1)[:, ::-1]
     following = following[:, 1 : n_neurons + 1] % n_neurons
-    gaps = _squared_length(centres - np.take_along_axis(centres, following[..., None], 1))
+    apart = _squared_length(centres - np.take_along_axis(centres, following[..., None], 1))
 
     ring = np.flatnonzero((sizes > 0).sum(1) > 2)
-    left = np.where(sizes > 0, gaps, np.inf).argmin(1)[ring]
+    left = np.where(sizes > 0, apart, np.inf).argmin(1)[ring]
     right = following[ring, left]
     share = (sizes[ring, left] / (sizes[ring, left] + sizes[ring, right]))[:, None]
     centres[ring, left] = share * centres[ring, left] + (1 - share) * centres[ring, right]

@@ -29,7 +29,7 @@ from fsrepro.evaluation import (
     fold_run,
 )
 from fsrepro.evaluation.fingerprint import fingerprint
-from fsrepro.papers.fscsh.protocol import som_criterion
+from fsrepro.papers.fscsh import protocol
 
 pytestmark = pytest.mark.usefixtures("cold_cache")
 X, y = load_wine(return_X_y=True)
@@ -282,8 +282,8 @@ def test_cached_keeps_the_packages_functions_and_not_the_users(logged, cold_cach
     score, calls, _ = logged
     cached(score)(X, y), cached(score)(X, y)
     assert calls() == 2
-    frame, selector = pd.DataFrame(X), FSCSH()
-    first = som_criterion(frame, y, selector)
-    assert som_criterion(frame.copy(), y, selector).equals(first)
-    assert not som_criterion(-frame, y, selector).equals(first)
+    frame, criterion = pd.DataFrame(X), partial(protocol._criterion, FSCSH())
+    first = criterion(frame, y)
+    assert criterion(frame.copy(), y).equals(first)
+    assert not criterion(-frame, y).equals(first)
     assert len([path for path in cold_cache.glob("results/*/*") if not path.suffix]) == 2
