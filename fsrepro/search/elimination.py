@@ -51,7 +51,6 @@ class ForestSearch:
         )
         target = data.target
         self.y = target.normal_scores if target.is_numeric else target.codes
-        self.n_trees = int(np.clip(24_000 // len(self.y), 12, 100))
         tested = np.bincount(target.codes[np.concatenate([test for _, test in folds])])
         self._class_weights = len(folds) / (np.maximum(tested, 1) * np.count_nonzero(tested))
         sizes = np.bincount(target.codes)
@@ -81,7 +80,7 @@ class ForestSearch:
                     labels = self.data.target.codes[rows[:: 1 + len(rows) // 4000]]
                     relevance = Information(sample, labels, 4).relevance ** 2
                 worth += relevance[columns] / (relevance[columns].sum() or 1)
-            if next_size >= 2 * np.count_nonzero(paired):
+            if next_size >= max(12, 2 * np.count_nonzero(paired)):
                 worth[paired[columns]] += 1
             worth[tiers[columns] == 0] = 1e6
             if size <= _COMPARED:
@@ -108,13 +107,15 @@ class ForestSearch:
 
     def _grow(self, fold: int | None, rows: np.ndarray, columns: np.ndarray) -> Forest:
         """Fit a forest, and note its score if the rows are a fold's. The last ranking gets more."""
-        codes, count = self.codes[columns], len(columns)
+        codes, count, n = self.codes[columns], len(columns), len(self.y)
         forest = Forest.grow(
             codes.take(rows, axis=1),
             self.data.usable.nominal[columns],
             self.y[rows],
             self.seed + (0 if fold is None else 1 + fold),
-            n_trees=self.n_trees * (2 if fold is None else 1),
+            n_trees=int(
+                np.clip(48_000 // n, 24, 200) if fold is None else np.clip(16_000 // n, 12, 64)
+            ),
             # More tries make sharper trees, so a share of the columns would favour long lists.
             n_tried=isqrt(9 * count) // 2 + 1,
             tree_rows=self.tree_rows,

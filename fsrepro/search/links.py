@@ -4,14 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 from scipy.stats import false_discovery_control
 
 from fsrepro.search.score_tests import PAIR, SHAPE, ScoreTests
 from fsrepro.tabular.table import Table
 from fsrepro.tabular.target import Target
 
-# How Bonferroni's correction is shared among a trend, a curve, any shape, and a pair.
-_WEIGHTS = {False: [0.55, 0.15, 0.1, 0.2], True: [1e-9, 1e-9, 0.8, 0.2]}
+# How Bonferroni's correction is first shared among a trend, a curve, any shape, and a pair. A
+# tenth of the level is held back, because the p-values are approximate.
+_SHARES = np.array([0.5, 0.14, 0.08, 0.18])
 _MOST_CLASSES = 40  # Smaller classes than these count as one.
 _MOST_ADJUSTED_FOR = 20
 _CERTAIN = 1e-10  # Such a p-value needs no second test.
@@ -56,7 +58,7 @@ def find_links(
     everything = np.arange(table.n_columns)
     promising = everything
 
-    def test(columns: np.ndarray, response: np.ndarray) -> Links:
+    def test(columns: np.ndarray, response: np.ndarray, kinds_seen: np.ndarray) -> Links:
         nonlocal promising
         p_values = np.ones((len(columns), 4))
         partners = columns.copy()
@@ -68,12 +70,17 @@ def find_links(
             partners[unsure], p_values[unsure, PAIR] = tests.in_pairs(
                 columns[unsure], response, promising
             )
-        p_values[table.nominal[columns], :SHAPE] = 1
-        p_values /= np.array(list(_WEIGHTS.values()))[table.nominal[columns].astype(int)]
+        # The kinds of link that the table has shown get more of the level.
+        shares = 8 * _SHARES + np.bincount(kinds_seen, minlength=4)
+        shares *= _SHARES.sum() / shares.sum()
+        nominal = table.nominal[columns]  # Such a column has only its shape to test.
+        p_values[nominal, :SHAPE] = 1
+        p_values[nominal, SHAPE] *= shares[SHAPE] / shares[:PAIR].sum()
+        p_values /= shares
         kinds = p_values.astype(np.float32).argmin(axis=1)
         return Links(np.minimum(p_values.min(axis=1), 1), kinds, partners)
 
-    links = first = test(everything, responses)
+    links = first = test(everything, responses, everything[:0])
     unsure = np.flatnonzero(first.p_values > _CERTAIN)
     clear: list[int] = []
     for _ in range(2):
@@ -81,16 +88,22 @@ def find_links(
         found = order[links.q_values[order] <= 0.1][: min(_MOST_ADJUSTED_FOR, table.n_rows // 15)]
         if set(found) == set(clear) or not (len(found) and len(unsure)):
             break
-        clear = found.tolist()
-        residuals = _Residuals(tests, links, clear, responses)
-        links = Links(np.minimum(2 * first.p_values, 1), first.kinds.copy(), first.partners.copy())
+        clear, kinds = found.tolist(), links.kinds[found]
+        residuals = _Residuals(tests, links, clear, responses, target.is_numeric)
+        # A column that resembles the clear ones has little to show beside them, so its first
+        # test keeps half of the level. Any other spends nearly all of it on the second.
+        first_share = np.where(residuals.resembles, 0.5, 0.1)
+        links = Links(
+            np.minimum(first.p_values / first_share, 1), first.kinds.copy(), first.partners.copy()
+        )
         # A column is never tested on residuals that it helped to make.
         members = np.intersect1d(unsure, residuals.sources)
         for columns in np.setdiff1d(unsure, members), *members[:, None]:
             if len(columns):
-                second = test(columns, residuals.without(columns))
-                better = 2 * second.p_values < links.p_values[columns]
-                links.p_values[columns[better]] = 2 * second.p_values[better]
+                second = test(columns, residuals.without(columns), kinds[~np.isin(found, columns)])
+                p_values = second.p_values / (1 - first_share[columns])
+                better = p_values < links.p_values[columns]
+                links.p_values[columns[better]] = p_values[better]
                 links.kinds[columns[better]] = second.kinds[better]
                 links.partners[columns[better]] = second.partners[better]
     return links
@@ -100,22 +113,46 @@ class _Residuals:
     """A least-squares fit of the responses on the terms of some columns."""
 
     def __init__(
-        self, tests: ScoreTests, links: Links, columns: list[int], responses: np.ndarray
+        self,
+        tests: ScoreTests,
+        links: Links,
+        columns: list[int],
+        responses: np.ndarray,
+        numeric: bool,
     ) -> None:
         blocks = [tests.terms(j, links.kinds[j], links.partners[j]) for j in columns]
         pairs = [(j, links.partners[j] if links.kinds[j] == PAIR else j) for j in columns]
         self.sources = np.repeat(pairs, [len(block) for block in blocks], axis=0)
-        self.terms, self.responses = np.vstack(blocks), responses
+        self.terms, self.responses, self.numeric = np.vstack(blocks), responses, numeric
         self.terms -= self.terms.mean(axis=1, keepdims=True)
         self.gram = self.terms @ self.terms.T + 1e-3 * np.eye(len(self.terms))
         self.products = self.terms @ responses
+        correlations = (
+            np.abs(self.terms @ tests.scores.T)
+            / np.sqrt(self.gram.diagonal() * tests.n_rows)[:, None]
+        )
+        correlations[np.arange(len(self.terms))[:, None], self.sources] = 0
+        self.resembles = correlations.max(axis=0) > min(0.3, 4 / np.sqrt(tests.n_rows))
 
     def without(self, columns: np.ndarray) -> np.ndarray:
         """What is left of the responses, when no term made from `columns` is used."""
         used = ~np.isin(self.sources, columns).any(axis=1)
         weights = np.zeros_like(self.products)
         weights[used] = np.linalg.solve(self.gram[np.ix_(used, used)], self.products[used])
-        return self.responses - self.terms.T @ weights
+        fitted = self.terms.T @ weights
+        return self.responses - (fitted if self.numeric else _as_chances(fitted, self.responses))
+
+
+def _as_chances(fitted: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """Bend each class's linear fit into a logistic curve, by Newton's method with a small ridge."""
+    design = np.stack([np.ones_like(fitted), fitted / (fitted.std(axis=0) + 1e-9)], axis=2)
+    weights = np.zeros((fitted.shape[1], 2))
+    for _ in range(6):
+        chances = expit(np.einsum("ick,ck->ic", design, weights))
+        slope = np.einsum("ick,ic->ck", design, members - chances) - weights * [0, 1]
+        curvature = np.einsum("ick,icl->ckl", design * (chances * (1 - chances))[..., None], design)
+        weights += np.linalg.solve(curvature + np.eye(2), slope[..., None])[..., 0]
+    return expit(np.einsum("ick,ck->ic", design, weights))
 
 
 def responses_of(target: Target) -> np.ndarray:

@@ -6,7 +6,7 @@ which give p-values far smaller than shuffling could reach.
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import chdtrc
+from scipy.special import chdtrc, ndtri
 
 from fsrepro.jit import kernel
 from fsrepro.measures.binning import bin_columns
@@ -38,15 +38,16 @@ class ScoreTests:
         for j in np.flatnonzero(table.nominal):  # Levels have no order but that of their counts.
             order = np.argsort(shares[j], kind="stable")
             ranks[j, order] = shares[j, order].cumsum() - shares[j, order] / 2
-        self.trend = _standardised(np.where(missing, 0.5, ranks), shares)
-        squares = self.trend**2
-        slopes = (shares * squares * self.trend).sum(axis=1, keepdims=True)
-        self.curve = _standardised(squares - slopes * self.trend, shares)
+        # A trend shows best in normal scores, and a square or a product in plain, bounded ranks.
+        ranks = np.where(missing | (shares == 0), 0.5, ranks)
+        self.trend, plain = _standardised(ndtri(ranks), shares), _standardised(ranks, shares)
+        slopes = (shares * plain * plain * plain).sum(axis=1, keepdims=True)
+        self.curve = _standardised(plain * plain - slopes * plain, shares)
         coarse = np.where(missing, _SHAPE_BINS, (ranks * _SHAPE_BINS - 1e-9).astype(np.intp))
         few = table.nominal | (n_levels <= _SHAPE_BINS)
         self.bins = np.where(few[:, None], np.arange(shares.shape[1]), coarse).astype(np.uint8)
         # On a binary grid, so that sums of products are exact with any BLAS.
-        self.scores = _look_up(np.round(self.trend * 256) / 256, self.codes)
+        self.scores = _look_up(np.round(plain * 256) / 256, self.codes)
         self._members = None
         if groups is not None:
             self._members = csr_array((np.ones(self.n_rows), (groups, np.arange(self.n_rows))))
@@ -61,7 +62,7 @@ class ScoreTests:
             return (bins == np.argsort(-np.bincount(bins), kind="stable")[:8, None]).astype(float)
         if kind == PAIR:
             return self.scores[column] * np.stack([np.ones(self.n_rows), self.scores[partner]])
-        return np.stack([self.scores[column], self.curve[column, self.codes[column]]])[: kind + 1]
+        return np.stack([self.trend[column], self.curve[column]])[: kind + 1, self.codes[column]]
 
     def alone(self, columns: np.ndarray, responses: np.ndarray) -> np.ndarray:
         """P-values (columns, 3) of a trend, a curve and any shape. `responses` are orthonormal."""

@@ -225,11 +225,11 @@ class Search:
 
     def _choose(self, results: dict[str, pd.DataFrame], scale: float) -> tuple[str, int]:
         """Each method's size, and then the method. Of equal scores, the earlier method wins."""
-        finalists = {}
+        finalists, wide = {}, self.data.usable.n_columns > self.data.usable.n_rows
         for name, table in results.items():
             curve = table["smooth"].loc[: self.cap] / scale
             if len(curve):
-                size = choose_size(curve.index.to_numpy(), curve.to_numpy(), self.n_tested)
+                size = choose_size(curve.index.to_numpy(), curve.to_numpy(), self.n_tested, wide)
                 finalists[name, size] = curve[size] - charge(size)
         if not finalists:
             raise ValueError(f"Every selector keeps over {self.cap} columns: raise max_features.")
