@@ -72,9 +72,8 @@ def main() -> None:
     AllRelevant().fit(*problem("Linear", 0)[:2])  # Compile.
     rows = []
     for effect in EFFECTS:
-        for method in CONTESTANTS:
-            rows.append(measure(method, effect, SEEDS if method == "AllRelevant" else PEER_SEEDS))
-            print(*rows[-1], flush=True)
+        rows += [measure(method, effect, PEER_SEEDS) for method in CONTESTANTS]
+        rows.append(measure("AllRelevant", effect, SEEDS))
     any_found = []
     for seed in range(SEEDS):
         X, y, _ = problem("Linear", seed)

@@ -158,7 +158,7 @@ class Search:
                 return linear_p_value(table, kept == column, responses) <= _SURE
 
             # Luck may have chosen an unlinked column, and one of rare levels is a burden to use.
-            surcharges = (self.links.q_values > _SURE) * NOISE_ROWS / self.n_tested
+            surcharges = np.where(self.links.q_values > _SURE, NOISE_ROWS, 1) / self.n_tested
             surcharges += _RARE_LEVELS_CHARGE * self.forest.has_rare_levels
             columns, own = prune(score, columns, surcharges, is_sound)
             costs[columns] = own * scale

@@ -19,11 +19,12 @@ def p_values(X, y, **types):
     return tests.alone(np.arange(X.shape[1]), stats.zscore(1.0 * y)[:, None])
 
 
-def test_the_tests_agree_with_scipys_spearman_and_chi_squared():
+def test_the_tests_agree_with_scipys_correlation_and_chi_squared():
     rng = np.random.default_rng(0)
     y = np.arange(900) % 2
     X = (rng.integers(6, size=(900, 8)) + (rng.random((900, 8)) < 0.3 * y[:, None])).clip(0, 5)
-    trend = [stats.spearmanr(column, y).pvalue for column in X.T]
+    scores = stats.norm.ppf((stats.rankdata(X, axis=0) - 0.5) / 900)
+    trend = [stats.pearsonr(normal, y).pvalue for normal in scores.T]
     shape = [stats.chi2_contingency(pd.crosstab(column, y)).pvalue for column in X.T]
     np.testing.assert_allclose(np.log(p_values(X, y)[:, TREND]), np.log(trend), 0.01)
     np.testing.assert_allclose(np.log(p_values(X, y)[:, SHAPE]), np.log(shape), 0.02)
