@@ -102,6 +102,8 @@ def _run(parameters: dict[str, Any]) -> tuple[dict[str, bytes], str]:
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ReadWarning)  # The report repeats them.
+        # The folds silence this too, but one thread can undo another's filter.
+        warnings.filterwarnings("ignore", "The least populated class")
         notebook, names = run_notebook(resource_dir("notebooks") / "your_data.ipynb", parameters)
     return report_files(names["findings"]) | {NOTEBOOK: notebook}, names["findings"].summary()
 

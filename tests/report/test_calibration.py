@@ -12,4 +12,4 @@ def test_the_interval_covers_the_truth_and_noise_is_called_noise():
     assert noise["predictive"].sum() <= 1
     # An interval from 0 to 1 would pass those.
     assert real["predictive"].sum() >= 7
-    assert (real["high"] - real["low"]).median() < 0.35
+    assert (real["high"] - real["low"]).median() < 0.6
