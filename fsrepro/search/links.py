@@ -30,8 +30,12 @@ class Links:
 
     @property
     def q_values(self) -> np.ndarray:
-        """Benjamini and Hochberg's adjusted p-values."""
-        return false_discovery_control(self.p_values)
+        """Benjamini and Hochberg's q-values. The first find must pass a third of the level.
+
+        Without that, one table of pure noise in ten would yield a column.
+        """
+        adjusted = false_discovery_control(self.p_values)
+        return np.maximum(adjusted, min(1, 3 * adjusted.min()))
 
     def describe(self, fdr: float, name_of: Callable[[int], str]) -> list[str]:
         """Each column's evidence, in words."""

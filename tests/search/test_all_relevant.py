@@ -84,7 +84,7 @@ NULLS = {
 @pytest.mark.parametrize("kind", NULLS)
 def test_on_noise_it_nearly_always_finds_nothing(kind):
     tables = (NULLS[kind](np.random.default_rng(seed)) for seed in range(100))
-    assert sum(AllRelevant().fit(X, y).support_.any() for X, y in tables) <= 10
+    assert sum(AllRelevant().fit(X, y).support_.any() for X, y in tables) <= 5
 
 
 def test_rows_of_one_group_are_not_independent_evidence():
