@@ -190,8 +190,15 @@ class _Rerun(BaseEstimator):
         offered = ~X.columns.isin(self.without)
         groups = None if self.groups is None else self.groups[X.index]
         search = clone(self.selector).set_params(n_jobs=None)
+        try:
+            search.fit(X.loc[:, offered], y, groups=groups)
+        except ValueError:
+            if groups is None:
+                raise
+            # The groups left are too few to split again. The held-out ones are still unseen.
+            search.fit(X.loc[:, offered], y)
         self.support_ = offered.copy()
-        self.support_[offered] = search.fit(X.loc[:, offered], y, groups=groups).get_support()
+        self.support_[offered] = search.get_support()
         return self
 
     def get_support(self) -> np.ndarray:

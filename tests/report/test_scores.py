@@ -124,3 +124,9 @@ def test_a_link_that_holds_in_each_of_few_groups_is_clear():
     findings = investigate(customers(400).assign(site=np.arange(400) % 4), "left", group="site")
     assert findings.kept[0] == "spend"
     assert findings.held_out.beats_guessing
+
+
+def test_a_rerun_whose_groups_cannot_be_split_again_still_counts():
+    site = np.arange(90) // 30
+    table = noise(90, 3).assign(site=site, y=(site > 0) * (np.arange(90) % 2))
+    assert len(investigate(table, group="site").held_out.sizes) == 3
