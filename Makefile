@@ -48,8 +48,11 @@ ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 NUMBA_NUM_THREADS=1 RAYON
 	POLARS_MAX_THREADS=1
 bench:  ## Race the selectors against their peers, and rewrite the docs' measured figures
 	$(MAKE) $(VENV)-bench/.ready VENV=$(VENV)-bench EXTRA="--requirement benchmarks/peers.txt"
+	$(VENV)-bench/bin/python -m benchmarks.commands
 	$(VENV)-bench/bin/python -m benchmarks.limits
+	$(VENV)-bench/bin/python -m benchmarks.bins
 	$(ONE_THREAD) $(VENV)-bench/bin/python -m benchmarks.speed
+	$(ONE_THREAD) $(VENV)-bench/bin/python -m benchmarks.regression
 	$(ONE_THREAD) $(VENV)-bench/bin/python -m benchmarks.selector_cv
 	$(ONE_THREAD) $(VENV)-bench/bin/python -m benchmarks.all_relevant
 	$(ONE_THREAD) $(VENV)-bench/bin/python -m benchmarks.calibration

@@ -11,6 +11,7 @@ from sklearn.metrics import get_scorer
 from fsrepro.evaluation.folds import Split, fair_folds, make_folds, sample_rows
 from fsrepro.evaluation.forest import default_estimator
 from fsrepro.evaluation.scoring import resolve_scorer, strata
+from fsrepro.measures.design import Association
 from fsrepro.measures.ties import first_best
 from fsrepro.search.candidates import EstimatorScores, Subsets, prepared_folds, subsets_by
 from fsrepro.search.elimination import ForestSearch, size_steps
@@ -25,7 +26,8 @@ from fsrepro.threads import thread_map
 ELIMINATION = "Forest elimination"
 _NOISY_BELOW_ROWS = 300  # Smaller tables are split twice over.
 _ENOUGH_TEST_ROWS = 3000
-_RARE_LEVELS_CHARGE = 0.02
+_BURDEN = 0.02
+_NEAR_COPY = 0.98
 _SURE = 0.01  # The q-value of a link that the search can rely on.
 
 
@@ -157,12 +159,19 @@ class Search:
                 table = Table.of(codes, self.data.usable.nominal[kept])
                 return linear_p_value(table, kept == column, responses) <= _SURE
 
-            # Luck may have chosen an unlinked column, and one of rare levels is a burden to use.
-            surcharges = np.where(self.links.q_values > _SURE, NOISE_ROWS, 1) / self.n_tested
-            surcharges += _RARE_LEVELS_CHARGE * self.forest.has_rare_levels
-            columns, own = prune(score, columns, surcharges, is_sound)
+            columns, own = prune(score, columns, self._surcharges(columns), is_sound)
             costs[columns] = own * scale
         return columns, costs
+
+    def _surcharges(self, columns: np.ndarray) -> np.ndarray:
+        """What each column must add beyond its charge. Luck may have chosen an unlinked one."""
+        everything = slice(0, len(columns))
+        association = Association(self.data.usable.subset(slice(None), columns))
+        alike = association.squared(everything, everything) >= _NEAR_COPY**2
+        burdensome = self.forest.has_rare_levels.copy()
+        burdensome[columns] |= alike.sum(axis=1) > 1
+        n_rows = np.where(self.links.q_values > _SURE, NOISE_ROWS, 1)
+        return n_rows / self.n_tested + _BURDEN * burdensome
 
     def _splits(self, groups: Any, joined: np.ndarray | None, seed: int) -> list[Split]:
         cv, target, most = self.options.cv, self.data.target, self.options.max_rows

@@ -244,3 +244,11 @@ def test_the_linear_test_agrees_with_scipys_correlation_test_of_residuals():
     left = [values - np.polyval(np.polyfit(a, values, 1), a) for values in (X[:, 1], y)]
     ours = linear_p_value(encode_table(X), np.array([False, True]), y[:, None])
     assert ours == pytest.approx(pearsonr(*left).pvalue, rel=0.03)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_category_and_its_number_are_not_both_kept(seed):
+    rng = np.random.default_rng(seed)
+    years, age = rng.integers(12, size=1500), rng.normal(size=1500)
+    X = pd.DataFrame({"years": years, "school": np.array(list("dkafhbjclegi"))[years], "age": age})
+    assert len(kept(X, years / 3 + age + rng.logistic(size=1500) > 2)) == 2

@@ -25,7 +25,14 @@ _COPIED = [
     "CHANGELOG.md",
 ]
 _GUIDES = {
-    "Choose columns": ["your-data", "reading", "selection-json", "selector-cv", "all-relevant"],
+    "Choose columns": [
+        "your-data",
+        "calibration",
+        "reading",
+        "selection-json",
+        "selector-cv",
+        "all-relevant",
+    ],
     "Compare selectors": ["compare", "methods/baselines"],
 }
 _MORE_API = [
