@@ -14,7 +14,7 @@ from sklearn.datasets import make_classification
 from benchmarks.record import record_rows
 
 PAPERS = ["sfsdfc", "fscsh", "frmrrp"]
-SHAPES = [(300, 15), (5000, 50)]
+SHAPES = [(900, 12), (200_000, 50), (100, 20_000)]
 
 
 def seconds(folder: Path, cache: str, *arguments: str) -> float:
@@ -32,18 +32,21 @@ def main() -> None:
     times = {}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for paper in PAPERS:
-            times[f"`fsrepro reproduce {paper}`"] = seconds(folder, "all", "reproduce", paper)
-        times["**All 45 figures and tables**"] = sum(times.values())
-        times["`fsrepro reproduce beyond`"] = seconds(folder, "all", "reproduce", "beyond")
+        first = ["reproduce", *PAPERS, "-p", "other_readings", "false"]
+        times["The 45 figures and tables, under their first readings"] = seconds(
+            folder, "all", *first
+        )
+        times["Then all their other readings"] = seconds(folder, "all", "reproduce", *PAPERS)
+        times["Then `fsrepro reproduce beyond`"] = seconds(folder, "all", "reproduce", "beyond")
         alone = seconds(folder, "one", "reproduce", "fscsh/fig08")
         times["`fsrepro reproduce fscsh/fig08` alone"] = alone
         for n, m in SHAPES:
             X, y = make_classification(n, m, n_informative=8, random_state=0)
             pd.DataFrame(X).add_prefix("x").assign(y=y).to_csv(folder / "table.csv", index=False)
             request = ["select", str(folder / "table.csv"), "--target", "y"]
-            seconds(folder, "first", *request)  # Compiles.
-            times[f"`fsrepro select` on {n:,} × {m}"] = seconds(folder, "select", *request)
+            if (n, m) == SHAPES[0]:
+                seconds(folder, "first", *request)  # Compiles.
+            times[f"`fsrepro select` on {n:,} × {m:,}"] = seconds(folder, "select", *request)
     table = pd.Series(times, name="Time").map("{:.0f} s".format).rename_axis("Run").to_frame()
     click.echo(table)
     record_rows("commands", table, table.index)

@@ -12,6 +12,7 @@ from fsrepro.evaluation.folds import Split, fair_folds, make_folds, sample_rows
 from fsrepro.evaluation.forest import default_estimator
 from fsrepro.evaluation.scoring import resolve_scorer, strata
 from fsrepro.measures.design import Association
+from fsrepro.measures.information import Information
 from fsrepro.measures.ties import first_best
 from fsrepro.search.candidates import EstimatorScores, Subsets, prepared_folds, subsets_by
 from fsrepro.search.elimination import ForestSearch, size_steps
@@ -165,9 +166,13 @@ class Search:
 
     def _surcharges(self, columns: np.ndarray) -> np.ndarray:
         """What each column must add beyond its charge. Luck may have chosen an unlinked one."""
-        everything = slice(0, len(columns))
-        association = Association(self.data.usable.subset(slice(None), columns))
-        alike = association.squared(everything, everything) >= _NEAR_COPY**2
+        table, each = self.data.usable.subset(slice(None), columns), np.arange(len(columns))
+        alike = (
+            Association(table).squared(slice(0, len(each)), slice(0, len(each))) >= _NEAR_COPY**2
+        )
+        alike |= (
+            Information(table, self.data.target.codes, 64).uncertainty(each, each) >= _NEAR_COPY
+        )
         burdensome = self.forest.has_rare_levels.copy()
         burdensome[columns] |= alike.sum(axis=1) > 1
         n_rows = np.where(self.links.q_values > _SURE, NOISE_ROWS, 1)
