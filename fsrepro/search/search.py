@@ -1,5 +1,6 @@
 """One run of SelectorCV's search, on the usable columns."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
@@ -160,12 +161,12 @@ class Search:
                 table = Table.of(codes, self.data.usable.nominal[kept])
                 return linear_p_value(table, kept == column, responses) <= _SURE
 
-            columns, own = prune(score, columns, self._surcharges(columns), is_sound)
+            columns, own = prune(score, columns, self._surcharge(columns), is_sound)
             costs[columns] = own * scale
         return columns, costs
 
-    def _surcharges(self, columns: np.ndarray) -> np.ndarray:
-        """What each column must add beyond its charge. Luck may have chosen an unlinked one."""
+    def _surcharge(self, columns: np.ndarray) -> Callable[[int, np.ndarray], float]:
+        """What a column must add among the kept ones, beyond its charge: more if luck chose it."""
         table, each = self.data.usable.subset(slice(None), columns), np.arange(len(columns))
         alike = (
             Association(table).squared(slice(0, len(each)), slice(0, len(each))) >= _NEAR_COPY**2
@@ -173,10 +174,15 @@ class Search:
         alike |= (
             Information(table, self.data.target.codes, 64).uncertainty(each, each) >= _NEAR_COPY
         )
-        burdensome = self.forest.has_rare_levels.copy()
-        burdensome[columns] |= alike.sum(axis=1) > 1
-        n_rows = np.where(self.links.q_values > _SURE, NOISE_ROWS, 1)
-        return n_rows / self.n_tested + _BURDEN * burdensome
+        np.fill_diagonal(alike, False)
+        twins = {column: columns[row] for column, row in zip(columns, alike, strict=True)}
+
+        def surcharge(column: int, kept: np.ndarray) -> float:
+            burdensome = self.forest.has_rare_levels[column] or np.isin(twins[column], kept).any()
+            n_rows = NOISE_ROWS if self.links.q_values[column] > _SURE else 1
+            return n_rows / self.n_tested + _BURDEN * bool(burdensome)
+
+        return surcharge
 
     def _splits(self, groups: Any, joined: np.ndarray | None, seed: int) -> list[Split]:
         cv, target, most = self.options.cv, self.data.target, self.options.max_rows

@@ -46,7 +46,7 @@ def can_cost(size: int, n_rows: int) -> bool:
 def prune(
     score: Callable[[tuple[int, ...]], float],
     columns: np.ndarray,
-    surcharges: np.ndarray,
+    surcharge: Callable[[int, np.ndarray], float],
     is_sound: Callable[[int, np.ndarray], bool],
 ) -> tuple[np.ndarray, np.ndarray]:
     """Drop the columns that do not pay their charge. Also returns what the rest cost.
@@ -59,7 +59,7 @@ def prune(
 
     kept = columns
     for column in sorted(columns, key=cost):
-        price = charge(len(kept)) - charge(len(kept) - 1) + surcharges[column]
+        price = charge(len(kept)) - charge(len(kept) - 1) + surcharge(column, kept)
         if len(kept) > 1 and cost(column) <= price and not is_sound(column, kept):
             kept = kept[kept != column]
     return kept, np.array([cost(column) for column in kept])
