@@ -80,7 +80,7 @@ class ForestSearch:
                     labels = self.data.target.codes[rows[:: 1 + len(rows) // 4000]]
                     relevance = Information(sample, labels, 4).relevance ** 2
                 worth += relevance[columns] / (relevance[columns].sum() or 1)
-            if next_size >= max(12, 2 * np.count_nonzero(paired)):
+            if next_size >= max(12, 2 * int(paired.sum())):
                 worth[paired[columns]] += 1
             worth[tiers[columns] == 0] = 1e6
             if size <= _COMPARED:

@@ -9,7 +9,7 @@ from fsrepro.tabular.frames import column_names
 from fsrepro.tabular.table import Table
 
 _IDENTIFIER_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|key)$|^id[\W_]|^(index|idx|row([\W_]?(no|num|number))?|unnamed: \d+)$)"
+    r"(?i:(^|[\W_])(id|key)$|^id[\W_]|^(index|idx|row([\W_]?(no|num|number|names))?|unnamed: \d+)$)"
     r"|[a-z]I[dD]$"
 )
 # A table may be sorted by one of these, which then counts its rows and is still a measurement.

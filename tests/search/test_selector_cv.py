@@ -251,4 +251,4 @@ def test_a_category_and_its_number_are_not_both_kept(seed):
     rng = np.random.default_rng(seed)
     years, age = rng.binomial(11, 0.5, size=1500), rng.normal(size=1500)
     X = pd.DataFrame({"years": years, "school": np.array(list("dkafhbjclegi"))[years], "age": age})
-    assert len(kept(X, years / 3 + age + rng.logistic(size=1500) > 2)) == 2
+    assert len(kept(X, years + age + rng.logistic(size=1500) > 5.5)) == 2
