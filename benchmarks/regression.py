@@ -10,6 +10,7 @@ import pandas as pd
 from benchmarks.record import record_rows
 from benchmarks.stopwatch import SelfTimed
 from benchmarks.workloads import as_numbers, mixed, synthetic
+from fsrepro import AllRelevant, SelectorCV
 from fsrepro.selectors import SELECTORS
 
 TARGET = 1.5
@@ -47,7 +48,9 @@ def ratio(selector: Any, X: Any, y: np.ndarray) -> str:
 def main() -> None:
     """Time every selector that takes both, and rewrite that table in docs/performance.md."""
     ratios = pd.DataFrame(columns=list(TABLES)).rename_axis("Selector")
-    for name, method in SELECTORS.items():
+    for name, method in (
+        SELECTORS | {"SelectorCV": SelectorCV, "AllRelevant": AllRelevant}
+    ).items():
         if hasattr(selector := method(), "task"):
             if hasattr(selector, "n_features_to_select"):
                 selector.set_params(n_features_to_select=20)

@@ -119,7 +119,7 @@ class ForestSearch:
             # More tries make sharper trees, so a share of the columns would favour long lists.
             n_tried=isqrt(9 * count) // 2 + 1,
             tree_rows=self.tree_rows,
-            leaf_rows=4 if self.data.target.is_numeric else 2,
+            leaf_rows=5 if self.data.target.is_numeric else 2,
         )
         if fold is not None:
             test = self.folds[fold][1]
