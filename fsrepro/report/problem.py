@@ -190,9 +190,9 @@ def _roles(
 
 
 def _units(data: ScreenedTable, groups: pd.Series | None, without: list[str]) -> np.ndarray | None:
-    """Join groups and copied rows. A row that was entered twice has two dates, and is one row."""
+    """Join groups and copied rows, whatever the columns `without` hold."""
     X = pd.DataFrame(data.original)
-    compared = ~X.columns.isin(without) & [dtype.kind != "M" for dtype in X.dtypes]
+    compared = ~X.columns.isin(without)
     compared |= not compared.any()
     return row_groups(data.table.take(compared), X.loc[:, compared], groups)
 

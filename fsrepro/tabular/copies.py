@@ -31,9 +31,12 @@ def row_groups(table: Table, X: Any, groups: Any = None) -> np.ndarray | None:
 
 
 def _copied_rows(table: Table, X: Any) -> np.ndarray | None:
-    """One code for equal rows, identifiers aside, unless chance explains that they are equal."""
+    """One code for equal rows, identifiers and dates aside, unless chance explains them."""
     n_rows = table.n_rows
     columns = np.delete(np.arange(table.n_columns), list(find_identifiers(table, X, likely=True)))
+    if isinstance(X, pd.DataFrame):  # A row that was entered twice has two dates.
+        undated = columns[[dtype.kind != "M" for dtype in X.dtypes.iloc[columns]]]
+        columns = undated if len(undated) else columns
     patterns, n_patterns = np.zeros(n_rows, dtype=np.intp), 1
     expected = np.full(n_rows, float(n_rows))  # Such rows, if the columns were independent.
     for column in columns:

@@ -51,7 +51,9 @@ def groups_of(X, groups=None):
 def test_copies_share_a_group_but_natural_repeats_do_not():
     rng = np.random.default_rng(0)
     answers = pd.DataFrame(np.tile(rng.integers(1, 6, (200, 12)), (2, 1)))
-    answers = answers.assign(id=[f"r{i}" for i in range(400)])
+    answers = answers.assign(
+        id=[f"r{i}" for i in range(400)], entered=pd.date_range("2024", periods=400)
+    )
     assert groups_of(answers).tolist() == [*range(200)] * 2
     assert len(set(groups_of(answers, np.arange(400) // 4))) == 50
     assert groups_of(rng.normal(size=(400, 3))) is None

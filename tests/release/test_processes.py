@@ -43,7 +43,7 @@ def test_a_read_only_install_on_a_generic_cpu_gives_the_same_answers(tmp_path):
     copy = tmp_path / "fsrepro"
     shutil.copytree(source, copy, ignore=shutil.ignore_patterns("__pycache__"))
     # Root ignores permissions, but nobody can make a folder where a file is.
-    for folder in [copy, *copy.glob("*/")]:
+    for folder in [copy, *copy.rglob("*/")]:
         (folder / "__pycache__").touch()
     nowhere = str(copy / "__pycache__" / "cache")
     locked = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], nowhere)
