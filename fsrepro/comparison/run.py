@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from functools import partial
 from inspect import isfunction, signature
 from typing import Any
@@ -28,12 +27,11 @@ from fsrepro.evaluation import (
 )
 from fsrepro.evaluation.methods import check_method, stated_size
 from fsrepro.evaluation.scoring import read_target, strata
-from fsrepro.measures.outliers import clip_outliers
+from fsrepro.measures.outliers import clip_target
 from fsrepro.selectors import SELECTORS
 from fsrepro.selectors.base import Selector
 from fsrepro.tabular.frames import as_table_like, check_row_order
 from fsrepro.tabular.options import check_number, size_as_count
-from fsrepro.tabular.table import Table
 from fsrepro.tabular.target import CLASSIFICATION, REGRESSION, Target
 
 
@@ -218,16 +216,15 @@ def prepare_selectors(selectors: Any, random_state: int) -> dict[str, Any]:
 
 def _without_wild_values(target: Target, name: str) -> Target:
     """One wrong value would decide every fold's R², and so the order of the selectors."""
-    column = Table.of(target.values[:, None], np.zeros(1, dtype=bool))
-    values = clip_outliers(column).values[:, 0]
-    if not len(wild := target.values[values != target.values]):
+    clipped = clip_target(target)
+    if not len(wild := target.values[clipped.values != target.values]):
         return target
     warnings.warn(
         f"The target of {name!r} has {len(wild)} value(s) far from the rest, such as {wild[0]:g}. "
         'They were moved next to the rest. Pass scoring="r2" to leave them as they are.',
         stacklevel=4,
     )
-    return replace(target, values=values)
+    return clipped
 
 
 def _scored_folds(rows: pd.DataFrame, name: str) -> pd.DataFrame:

@@ -93,7 +93,7 @@ class Association:
 
     All three are the norm of one block of covariances, once each design column is weighted.
     A column's rare levels count as its commonest. Cramér's V weighs all levels alike, so one row
-    with a gap in two unrelated yes/no columns would otherwise lift it from 0 to 0.71.
+    missing in two unrelated yes/no columns would otherwise lift it from 0 to 0.71.
     """
 
     def __init__(self, table: Table, n_jobs: int | None = None) -> None:

@@ -1,8 +1,11 @@
 """Pull in wild values, which would squeeze the rest of a column into a sliver of its range."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fsrepro.tabular.table import Table
+from fsrepro.tabular.target import Target
 from fsrepro.threads import CACHE_CELLS, spans
 
 _TAIL = 0.1  # At most this share of the rows, at each end, can be wild.
@@ -47,3 +50,9 @@ def _ceiling(rising: np.ndarray) -> np.ndarray:
     breaks = (np.diff(tail) > _FAR * width) & (width > 0)
     last_tame = np.arange(len(rising)), breaks.argmax(axis=1)
     return np.where(breaks.any(axis=1), tail[last_tame] + width[last_tame] / 8, np.inf)
+
+
+def clip_target(target: Target) -> Target:
+    """The same for a numeric target, in which one wild value would decide every R²."""
+    column = Table.of(target.values[:, None], np.zeros(1, dtype=bool))
+    return replace(target, values=clip_outliers(column).values[:, 0])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import expit
@@ -28,7 +29,7 @@ class Links:
     kinds: np.ndarray
     partners: np.ndarray  # The other column of the strongest pair.
 
-    @property
+    @cached_property
     def q_values(self) -> np.ndarray:
         """Benjamini and Hochberg's q-values. The first find must pass a third of the level.
 
@@ -43,12 +44,9 @@ class Links:
             f"linked to the target {_WORDS[kind].format(name_of(partner) if kind == PAIR else '')} "
             + ("(q < 0.001)" if q < 0.001 else f"(q = {q:.2g})")
             if q <= fdr
-            else f"{NO_LINK} (q = {q:.2g})"
+            else f"no clear link with the target (q = {q:.2g})"
             for q, kind, partner in zip(self.q_values, self.kinds, self.partners, strict=True)
         ]
-
-
-NO_LINK = "no clear link with the target"
 
 
 def find_links(

@@ -1,7 +1,6 @@
 """One run of SelectorCV's search, on the usable columns."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
 
@@ -12,25 +11,21 @@ from sklearn.metrics import get_scorer
 from fsrepro.evaluation.folds import Split, fair_folds, make_folds, sample_rows
 from fsrepro.evaluation.forest import default_estimator
 from fsrepro.evaluation.scoring import resolve_scorer, strata
-from fsrepro.measures.design import Association
-from fsrepro.measures.information import Information
+from fsrepro.measures.outliers import clip_target
 from fsrepro.measures.ties import first_best
 from fsrepro.search.candidates import EstimatorScores, Subsets, prepared_folds, subsets_by
 from fsrepro.search.elimination import ForestSearch, size_steps
-from fsrepro.search.links import find_links, responses_of
+from fsrepro.search.links import find_links
+from fsrepro.search.pruning import SURE, prune
 from fsrepro.search.score_tests import PAIR
-from fsrepro.search.size import NOISE_ROWS, can_cost, charge, choose_size, linear_p_value, prune
+from fsrepro.search.size import charge, choose_size
 from fsrepro.tabular.copies import row_groups
 from fsrepro.tabular.screening import ScreenedTable
-from fsrepro.tabular.table import Table
 from fsrepro.threads import thread_map
 
 ELIMINATION = "Forest elimination"
 _NOISY_BELOW_ROWS = 300  # Smaller tables are split twice over.
 _ENOUGH_TEST_ROWS = 3000
-_BURDEN = 0.02
-_NEAR_COPY = 0.98
-_SURE = 0.01  # The q-value of a link that the search can rely on.
 
 
 @dataclass(frozen=True)
@@ -66,20 +61,29 @@ class Search:
         self.n_tested = len(np.unique(np.concatenate([test for _, test in self.splits])))
         tree_rows = max(most // 2, 10) if most else len(rows)
         self.forest = ForestSearch(data, self.splits, tree_rows, seed, options.n_jobs)
+        self._set_scorer(seed, metadata)
+        self._set_sizes(n_useless=int(required.sum() - self.required.sum()))
+        self._orders: dict[int, np.ndarray] = {}
 
+    def _set_scorer(self, seed: int, metadata: tuple[dict[str, Any], dict[str, Any]]) -> None:
+        """The forest scores its own steps, unless the user brings a model or a scorer."""
+        options, data = self.options, self.data
         usual = "r2" if data.target.is_numeric else "balanced_accuracy"
         scoring = usual if options.scoring == "auto" else options.scoring
         own_model = options.estimator is None
         self.in_points = scoring == usual
         self.scores: ForestSearch | EstimatorScores = self.forest
-        if options.selectors or not (own_model and self.in_points) or any(metadata):
+        custom = not (own_model and self.in_points) or any(metadata)
+        if data.target.is_numeric and options.scoring == "auto":
+            self.data = data = replace(data, target=clip_target(data.target))
+        if options.selectors or custom:
             self.folds = prepared_folds(
                 data,
-                [*self.splits, (self.all_rows, rows[:0])],
+                [*self.splits, (self.all_rows, self.all_rows[:0])],
                 options.categorical_features,
                 "rank" if own_model else "standard",
             )
-        if not (own_model and self.in_points) or any(metadata):
+        if custom:
             model = (
                 default_estimator(data.target.task, seed, scoring or "accuracy")
                 if own_model
@@ -88,20 +92,21 @@ class Search:
             scorer = get_scorer(scoring) if metadata[1] else resolve_scorer(scoring)
             self.scores = EstimatorScores(data, self.folds, self.splits, model, scorer, metadata)
 
+    def _set_sizes(self, n_useless: int) -> None:
+        """`n_useless` required columns take no part, but count towards the cap."""
+        options, n_rows = self.options, self.data.table.n_rows
         # Required columns are dropped last, and later copies of a column first.
         by_need = np.argsort(~self.required, kind="stable")
         self.tiers = np.ones(len(by_need), dtype=np.intp)
         self.tiers[by_need[pd.Index(self.forest.checksums[by_need]).duplicated()]] = 2
         self.tiers[self.required] = 0
-        n_useless = int(required.sum() - self.required.sum())
         # A list longer than the rows could only have been fitted to their noise.
-        most_kept = max(100, min(len(rows), 256), len(rows) // 4, self.required.sum())
+        most_kept = max(100, min(n_rows, 256), n_rows // 4, self.required.sum())
         self.cap = int(options.max_features - n_useless if options.max_features else most_kept)
         least = min(max(1, int(self.required.sum())), self.cap)
         steps = {*size_steps(int(np.sum(self.tiers < 2))), least}
         steps |= {self.cap} if options.max_features and self.cap < max(steps) else set()
         self.sizes = sorted((size for size in steps if size >= least), reverse=True)
-        self._orders: dict[int, np.ndarray] = {}
 
     def run(self) -> Found:
         methods = self.options.selectors or {ELIMINATION: None}
@@ -149,40 +154,17 @@ class Search:
             return float(pd.Series(scores).mean()) / scale
 
         costs = np.full(len(self.tiers), np.nan)
-        if can_cost(len(columns), self.n_tested):
-            rows, responses = self.all_rows, responses_of(self.data.target)[self.all_rows]
-
-            def is_sound(column: int, kept: np.ndarray) -> bool:
-                if self.required[column]:
-                    return True
-                if self.links.q_values[column] > _SURE or self.data.recoded[column]:
-                    return False
-                codes = self.forest.codes[kept][:, rows].T.astype(float)
-                table = Table.of(codes, self.data.usable.nominal[kept])
-                return linear_p_value(table, kept == column, responses) <= _SURE
-
-            columns, own = prune(score, columns, self._surcharge(columns), is_sound)
-            costs[columns] = own * scale
-        return columns, costs
-
-    def _surcharge(self, columns: np.ndarray) -> Callable[[int, np.ndarray], float]:
-        """What a column must add among the kept ones, beyond its charge: more if luck chose it."""
-        table, each = self.data.usable.subset(slice(None), columns), np.arange(len(columns))
-        alike = (
-            Association(table).squared(slice(0, len(each)), slice(0, len(each))) >= _NEAR_COPY**2
+        kept, own = prune(
+            columns,
+            score,
+            self.forest,
+            self.all_rows,
+            n_tested=self.n_tested,
+            linked=self.links.q_values <= SURE,
+            required=self.required,
         )
-        alike |= (
-            Information(table, self.data.target.codes, 64).uncertainty(each, each) >= _NEAR_COPY
-        )
-        np.fill_diagonal(alike, False)
-        twins = {column: columns[row] for column, row in zip(columns, alike, strict=True)}
-
-        def surcharge(column: int, kept: np.ndarray) -> float:
-            burdensome = self.forest.has_rare_levels[column] or np.isin(twins[column], kept).any()
-            n_rows = NOISE_ROWS if self.links.q_values[column] > _SURE else 1
-            return n_rows / self.n_tested + _BURDEN * bool(burdensome)
-
-        return surcharge
+        costs[kept] = own * scale
+        return kept, costs
 
     def _splits(self, groups: Any, joined: np.ndarray | None, seed: int) -> list[Split]:
         cv, target, most = self.options.cv, self.data.target, self.options.max_rows
@@ -209,7 +191,7 @@ class Search:
         if method is not None:
             return subsets_by(method, self.data, self.folds[fold], sizes, self.required)
         if fold not in self._orders:
-            paired = (self.links.kinds == PAIR) & (self.links.q_values <= _SURE)
+            paired = (self.links.kinds == PAIR) & (self.links.q_values <= SURE)
             paired[self.links.partners[paired]] = True
             final = fold == len(self.splits)
             rows = self.all_rows if final else self.splits[fold][0]

@@ -15,7 +15,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from fsrepro import CFS, FRMRRP, MRMR, FisherScore, SelectorCV, load_dataset
 from fsrepro.search.elimination import _by_worth_and_novelty
-from fsrepro.search.size import choose_size, linear_p_value
+from fsrepro.search.pruning import linear_p_value
+from fsrepro.search.size import choose_size
 from fsrepro.tabular.encoding import encode_table
 
 TREE = DecisionTreeClassifier(max_depth=3, random_state=0)
@@ -135,6 +136,7 @@ def test_a_scorer_in_the_targets_units_and_a_class_smaller_than_the_folds():
             "x1",
             "x5",
         ]
+    assert kept(X, np.append(1e9, y[1:]), estimator=Ridge()) == ["x1", "x5"]
     labels = np.append([2, 2], y[2:] > 0)
     assert {"x1", "x5"} <= set(kept(X, labels, scoring="neg_log_loss"))
 
