@@ -144,7 +144,7 @@ def test_a_scorer_in_the_targets_units_and_a_class_smaller_than_the_folds():
 @pytest.mark.parametrize(
     "method",
     [f_classif, SelectKBest(), RFE(LogisticRegression()), FisherScore(), CFS(), FRMRRP()],
-    ids=str,
+    ids=lambda method: type(method).__name__,
 )
 @pytest.mark.parametrize("must_keep", [None, ["x7"]])
 def test_it_takes_what_compare_takes(method, must_keep):
