@@ -33,10 +33,7 @@ def make_folds(
     elif getattr(cv, "random_state", 0) is None and getattr(cv, "shuffle", True):
         cv = copy(cv)
         cv.random_state = random_state
-    with warnings.catch_warnings():
-        # A class with fewer rows than folds is absent from some test folds, which does no harm.
-        warnings.filterwarnings("ignore", "The least populated class")
-        splits = list(check_cv(cv).split(X, y, groups))
+    splits = _split(check_cv(cv), X, y, groups)
     rows = np.arange(len(y))
     folds = [(rows[train], rows[test]) for train, test in splits]
     if not folds or not all(len(train) and len(test) for train, test in folds):
@@ -44,19 +41,21 @@ def make_folds(
     return folds
 
 
+def _split(splitter: Any, X: Any, y: np.ndarray, groups: Any) -> list[Split]:
+    with warnings.catch_warnings():
+        # A class with fewer rows than folds is absent from some test folds, which does no harm.
+        warnings.filterwarnings("ignore", "The least populated class")
+        return list(splitter.split(X, y, groups))
+
+
 def _grouped_folds(count: int, y: np.ndarray, groups: Any, seed: int | None) -> list[Split]:
-    labels, (codes, distinct) = (
-        pd.factorize(y)[0],
-        pd.factorize(as_column(groups), use_na_sentinel=False),
-    )
+    labels = pd.factorize(y)[0]
+    codes, distinct = pd.factorize(as_column(groups), use_na_sentinel=False)
     if not 2 <= count <= len(distinct):
         raise ValueError(f"cv must be from 2 to the {len(distinct)} groups, not {count}.")
     if len(distinct) <= _FEW_GROUPS:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "The least populated class")
-            folds = list(
-                StratifiedGroupKFold(count, shuffle=True, random_state=seed).split(y, labels, codes)
-            )
+        splitter = StratifiedGroupKFold(count, shuffle=True, random_state=seed)
+        folds = _split(splitter, y, labels, codes)
         if all(len(test) for _, test in folds):
             return folds
     # scikit-learn's search is slow on many groups, and may leave a fold empty on few. Sort the
@@ -64,9 +63,9 @@ def _grouped_folds(count: int, y: np.ndarray, groups: Any, seed: int | None) -> 
     rarity = np.bincount(labels).argsort(kind="stable").argsort()[labels]
     rarest = pd.Series(rarity).groupby(codes).min().to_numpy()
     luck = np.random.default_rng(seed).permutation(len(distinct))
-    fold = (np.lexsort((luck, -np.log2(np.bincount(codes)).astype(int), rarest)).argsort() % count)[
-        codes
-    ]
+    size_class = np.log2(np.bincount(codes)).astype(int)
+    places = np.lexsort((luck, -size_class, rarest)).argsort()
+    fold = places[codes] % count
     return [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(count)]
 
 

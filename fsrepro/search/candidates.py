@@ -19,16 +19,16 @@ def subsets_by(
     selector: Any, data: ScreenedTable, fold: Fold, sizes: list[int], required: np.ndarray
 ) -> Subsets:
     """What a selector keeps of a fold's training rows at each size, with the `required` columns."""
-    n_required = np.count_nonzero(required)
-    extra = sorted({size - n_required for size in sizes} - {0}) if is_sized(selector) else [None]
     usable = np.full(data.table.n_columns, -1)
     usable[data.positions] = np.arange(len(data.positions))
-    # A selector may pick required or useless columns too, so ask on until enough others are in.
-    slack = n_required + len(data.set_aside)
-    asked: list[Any] = extra
+    asked: list[Any] = [None]
     if is_sized(selector):
-        more = {k + step for k in asked for step in range(slack + 1) if step <= 8 or step == slack}
-        asked = sorted({min(k, data.table.n_columns) for k in more})
+        n_required = int(required.sum())
+        # A selector may pick required or useless columns too, so ask on until enough others are in.
+        slack = n_required + len(data.set_aside)
+        steps = {*range(min(slack, 8) + 1), slack}
+        others = {size - n_required for size in sizes} - {0}
+        asked = sorted({min(k + step, data.table.n_columns) for k in others for step in steps})
     picks = {}
     y = data.target.values[fold.train]
     for size, (columns, _) in choose(selector, fold, y, asked, data.target.task) if asked else ():

@@ -68,9 +68,7 @@ def _shown(
         views["text/html"] = _for_the_web(views["text/html"])
     # MyST-NB takes a picture's text from its cell, and skips a cell that has no source.
     about = output.get("metadata", {}).pop("image/png", None)
-    options = (
-        {"image": {"alt": about.get("alt", ""), "width": f"{about['width']}px"}} if about else {}
-    )
+    options = {"image": {"alt": about["alt"], "width": f"{about['width']}px"}} if about else {}
     metadata = {"tags": ["remove-input"], "mystnb": options}
     cell = new_code_cell("...", outputs=[output], metadata=metadata)
     return [cell, _downloads(links)] if links else [cell]
