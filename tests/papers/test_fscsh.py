@@ -12,6 +12,7 @@ from fsrepro.papers import fscsh, rerun
 from fsrepro.papers.fscsh.data import equalise
 from fsrepro.papers.fscsh.protocol import CLASSIFIERS
 from fsrepro.papers.published import load_published
+from tests.reference import logistic
 
 
 def test_the_rectangle_covers_half_the_square():
@@ -119,3 +120,16 @@ def test_logistic_regression_converges_on_lsvts_largest_columns():
     # At the optimum the penalty's gradient, w, balances that of the log loss.
     misfit = (y == model.classes_[1]) - 1 / (1 + np.exp(-X @ model.coef_ - model.intercept_))
     assert_allclose((misfit @ X - model.coef_) / np.linalg.norm(X, axis=0), 0, atol=1e-7)
+
+
+@pytest.mark.filterwarnings("error")
+def test_logistic_regression_reaches_the_least_loss_on_all_of_lsvt():
+    X, y = fscsh.prepared("lsvt")
+    for train, _ in fscsh.splits(y, 8, seed=1):
+        rows, labels = X.to_numpy()[train], y.to_numpy()[train]
+        model = clone(CLASSIFIERS["LR"]).fit(rows, labels)
+        signs = np.where(labels == model.classes_[1], 1, -1)[:, None]
+        signed = np.column_stack([rows, np.ones(len(rows))]) * signs
+        least = logistic.loss(logistic.optimum(signed), signed)
+        reached = logistic.loss(np.append(model.coef_, model.intercept_), signed)
+        assert reached == pytest.approx(least, rel=1e-4)

@@ -7,7 +7,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import add_dummy_feature
 
-_LONGEST = 1e6
+# Longer axes make Newton's step singular. Shorter ones make the penalty on them matter.
+_LONGEST = 3e7
 
 
 class ConvergedLogistic(ClassifierMixin, BaseEstimator):
