@@ -26,7 +26,9 @@ from sklearn.metrics import balanced_accuracy_score
 from benchmarks.record import record_table
 from fsrepro import SelectorCV, load_dataset
 from fsrepro.evaluation import Preparation, make_folds
-from fsrepro.evaluation.preparation import Data, Fold
+from fsrepro.evaluation.preparation import Fold
+from fsrepro.tabular.encoding import EncodedTable, encode_table
+from fsrepro.tabular.target import Target
 
 TABLES = {
     "tall": ["coil2000", "optdigits", "texture", "waveform"],
@@ -80,9 +82,15 @@ def khan() -> tuple[pd.DataFrame, pd.Series]:
 def race(name: str, numbers: range = range(3)) -> list[dict]:
     """Each contestant's columns, CPU time and score in three outer folds."""
     X, y = load(name)
-    data, rows = Data.of(X), []
+    data, target = EncodedTable(X, encode_table(X)), Target.of(y, len(y), "classification")
+    rows = []
     for number, (train, test) in zip(numbers, make_folds(3, X, y), strict=False):
-        fold = Fold(data, train, test, Preparation("standard", one_hot=True))
+        fold = Fold(
+            data,
+            Target.of(y, len(y), "classification"),
+            (train, test),
+            Preparation("standard", one_hot=True),
+        )
 
         @cache
         def score(columns: tuple, fold: Fold = fold, train=train, test=test) -> float:

@@ -428,3 +428,10 @@ def _written(text: str, path: str | Path | None) -> str:
     if path is not None:
         Path(path).write_text(text, encoding="utf-8")
     return text
+
+
+def joined(scores: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Stack the engine's results, each under the name of its dataset."""
+    if not scores:
+        raise ValueError("datasets is empty: name at least one.")
+    return pd.concat(scores, names=["dataset"]).reset_index(level=0).reset_index(drop=True)

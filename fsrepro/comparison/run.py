@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from fsrepro.comparison.result import Comparison
+from fsrepro.comparison.result import Comparison, joined
 from fsrepro.datasets import load_dataset
 from fsrepro.evaluation import (
     ALL_COLUMNS,
@@ -26,11 +26,11 @@ from fsrepro.evaluation import (
     one_run,
 )
 from fsrepro.evaluation.methods import check_method, stated_size
-from fsrepro.evaluation.scoring import read_target, strata
+from fsrepro.evaluation.scoring import read_target, usual_scoring
 from fsrepro.measures.outliers import clip_target
 from fsrepro.selectors import SELECTORS
 from fsrepro.selectors.base import Selector
-from fsrepro.tabular.frames import as_table_like, check_row_order
+from fsrepro.tabular.frames import as_table_like
 from fsrepro.tabular.options import check_number, size_as_count
 from fsrepro.tabular.target import CLASSIFICATION, REGRESSION, Target
 
@@ -150,13 +150,11 @@ def compare(
     jobs: dict[str, dict[str, Any]] = {}
     for name, (table, labels, units) in _datasets(X, y, groups, datasets).items():
         table = as_table_like(table)
-        check_row_order(table, labels, "y")
-        check_row_order(table, units, "groups")
-        target = read_target(labels, len(table), task, models.values(), scoring)
+        target = read_target(table, labels, task, models.values(), scoring)
         if target.is_numeric and scoring == "auto":
             target = _without_wild_values(target, name)
         jobs[name] = {"X": table, "y": target, "sizes": _counts(sizes, table.shape[1])}
-        jobs[name]["cv"] = make_folds(cv, table, strata(target), units, random_state)
+        jobs[name]["cv"] = make_folds(cv, table, target.strata, units, random_state)
     tasks = {job["y"].task: name for name, job in jobs.items()}
     if len(tasks) > 1:
         raise ValueError(
@@ -164,8 +162,7 @@ def compare(
             "have classes. Compare them apart, or pass task= if they are of one kind."
         )
     [task] = tasks
-    if scoring == "auto":
-        scoring = "r2" if task == REGRESSION else "balanced_accuracy"
+    scoring = usual_scoring(task) if scoring == "auto" else scoring
     methods = methods or prepare_selectors(default_selectors(task), random_state)
     methods = {name: _typed(method, categorical_features) for name, method in methods.items()}
     methods |= {RANDOM: RandomSubset(random_state), ALL_COLUMNS: None}
@@ -188,9 +185,8 @@ def compare(
             n_jobs=n_jobs,
         )
         scores[name] = _scored_folds(rows, name)
-    tidy = pd.concat(scores, names=["dataset"]).reset_index(level=0).reset_index(drop=True)
     widths = {name: job["X"].shape[1] for name, job in jobs.items()}
-    result = Comparison(tidy, widths, scoring if isinstance(scoring, str) else "score")
+    result = Comparison(joined(scores), widths, scoring if isinstance(scoring, str) else "score")
     for failure in result.failures.drop_duplicates("selector").itertuples():
         warnings.warn(
             f"{failure.selector!r} failed on {failure.dataset!r} ({failure.error}). "

@@ -24,15 +24,13 @@ from fsrepro.evaluation.fingerprint import fingerprint
 from fsrepro.evaluation.fold_run import Entry, Experiment, Row, run_fold
 from fsrepro.evaluation.folds import Split, make_folds
 from fsrepro.evaluation.methods import check_method
-from fsrepro.evaluation.preparation import Data, Preparation
-from fsrepro.evaluation.scoring import read_target, resolve_scorer, strata
-from fsrepro.tabular.frames import check_row_order
+from fsrepro.evaluation.preparation import Preparation
+from fsrepro.evaluation.scoring import read_target, resolve_scorer
+from fsrepro.tabular.encoding import EncodedTable, encode_table
+from fsrepro.tabular.frames import as_table_like
 from fsrepro.tabular.options import check_choice
 from fsrepro.threads import one_native_thread
 
-COLUMNS = "fold selector size n_selected classifier score fit_time columns error".split()  # noqa: SIM905
-
-_TIME, _ERROR = (COLUMNS[1:].index(name) for name in ("fit_time", "error"))
 _STARTED = time.time()
 
 
@@ -115,18 +113,17 @@ def evaluate(
     >>> rows.groupby("size").score.count().tolist()
     [5, 5]
     """
-    data = Data.of(X, categorical_features)
-    check_row_order(X, y, "y")
-    check_row_order(X, groups, "groups")
+    X = as_table_like(X)
+    data = EncodedTable(X, encode_table(X, categorical_features))
     check_choice(on_error, "on_error", ["raise", "record"])
-    target = read_target(y, data.table.n_rows, task, classifiers.values(), scoring)
+    target = read_target(X, y, task, classifiers.values(), scoring)
     for name, method in selectors.items():
         check_method(name, method)
     _check_sizes(sizes, selectors, data.table.n_columns)
     if scoring == "auto":
         scoring = "r2" if target.is_numeric else "accuracy"
     scorer = resolve_scorer(scoring)
-    folds = make_folds(cv, data.original, strata(target), groups)
+    folds = make_folds(cv, X, target.strata, groups)
 
     experiment = Experiment(
         data,
@@ -134,12 +131,13 @@ def evaluate(
         preparation,
         [Entry.of(name, method, method) for name, method in selectors.items()],
         [Entry.of(name, model, (model, scorer)) for name, model in classifiers.items()],
-        sizes,
+        [] if sizes is None or isinstance(sizes, str) else [*map(int, dict.fromkeys(sizes))],
+        sizes if isinstance(sizes, str) else None,
         scorer,
         predictions,
         on_error,
     )
-    about = (data.original, target.task, target.values, data.table.nominal, preparation)
+    about = (X, target.task, target.values, data.table.nominal, preparation)
     key = fingerprint(about) if cache and not predictions else None
     rows = _run_folds(experiment, folds, key, progress, n_jobs)
     table = pd.DataFrame(
@@ -171,8 +169,8 @@ def _run_folds(
     paths = [record_path(key, fold) if key else None for fold in folds]
     entries, guess = [*experiment.selectors, *experiment.estimators], None
     if key and not all(entry.key for entry in entries):
-        request = key, folds, experiment.sizes, [(entry.name, entry.identity) for entry in entries]
-        guess = fingerprint(request, guess=True)
+        named = [(entry.name, entry.identity) for entry in entries]
+        guess = fingerprint((key, folds, experiment.leader or experiment.sizes, named), guess=True)
     bar = tqdm(total=len(folds), desc=label, unit="fold", leave=False, disable=label is None)
     rows: dict[int, list[Row]] = {}
 

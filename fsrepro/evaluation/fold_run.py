@@ -1,21 +1,20 @@
 """The work in one fold: each selector's subsets, and each estimator's score on them."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn import config_context
-from sklearn.base import clone
-from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from fsrepro.evaluation.cache import open_record
 from fsrepro.evaluation.fingerprint import fingerprint
 from fsrepro.evaluation.folds import Split
 from fsrepro.evaluation.methods import NoColumns, RandomSubset, Subset, choose, is_sized
-from fsrepro.evaluation.preparation import Data, Fold, Preparation
+from fsrepro.evaluation.preparation import Fold, Preparation
+from fsrepro.tabular.encoding import EncodedTable
 from fsrepro.tabular.target import Target
 from fsrepro.threads import one_native_thread
 
@@ -38,12 +37,13 @@ class Entry:
 class Experiment:
     """What all the folds share."""
 
-    data: Data
+    data: EncodedTable
     target: Target
     preparation: Preparation
     selectors: list[Entry]
     estimators: list[Entry]
-    sizes: Sequence[int] | str | None
+    sizes: list[int]
+    leader: str | None  # The selector whose count the others take, in place of `sizes`.
     scorer: Any
     predictions: bool
     on_error: str
@@ -77,28 +77,20 @@ class _FoldRun:
 
     def __init__(self, experiment: Experiment, split: Split, record: dict[Any, Any]) -> None:
         self.experiment, self.record = experiment, record
-        self.fold = Fold(experiment.data, *split, experiment.preparation)
-        self.y_train, self.y_test = (experiment.target.values[rows] for rows in split)
-        self.task = experiment.target.task
+        self.fold = Fold(experiment.data, experiment.target, split, experiment.preparation)
         self.unstored: dict[Any, Any] = {}
         self.validated: set[str] = set()
 
     def rows(self) -> Iterator[Row]:
         experiment = self.experiment
-        listed = (
-            []
-            if experiment.sizes is None or isinstance(experiment.sizes, str)
-            else list(experiment.sizes)
-        )
-        leader = experiment.sizes if isinstance(experiment.sizes, str) else None
-        sizes: list[Any] = [int(size) for size in dict.fromkeys(listed)]
+        leader, listed, sizes = experiment.leader, experiment.sizes, experiment.sizes
         kept: set[int] = set()
         # The leader sets the others' size, and the random control matches all that went before.
         for entry in sorted(
             experiment.selectors,
             key=lambda e: (e.name != leader, isinstance(e.value, RandomSubset)),
         ):
-            asked = sizes if sizes and is_sized(entry.value) else [None]
+            asked: list[Any] = sizes if sizes and is_sized(entry.value) else [None]
             if isinstance(entry.value, RandomSubset):
                 asked = sorted(kept.union(sizes))
             choices = self._subsets(entry, asked)
@@ -110,11 +102,9 @@ class _FoldRun:
                     kept.add(count)
                 if entry.name == leader and count:
                     sizes = [count]
-                shown = size if size in listed else None
+                about = entry.name, size if size in listed else None, count
                 for model in experiment.estimators:
-                    row = Row(
-                        entry.name, shown, count, model.name, np.nan, seconds, columns, failure
-                    )
+                    row = Row(*about, model.name, np.nan, seconds, columns, failure)
                     yield row if columns is None else row._replace(**self._score(model, columns))
 
     def _memory(self, entry: Entry) -> tuple[dict[Any, Any], str]:
@@ -133,9 +123,7 @@ class _FoldRun:
         failure = ""
         if missing:
             try:
-                for size, choice in choose(
-                    entry.value, self.fold, self.y_train, missing, self.task
-                ):
+                for size, choice in choose(entry.value, self.fold, missing):
                     memory["subset", key, size] = choice
             except Exception as error:
                 failure = self._describe(error, entry)
@@ -158,14 +146,10 @@ class _FoldRun:
         return memory["score", key, columns]
 
     def _fit_and_score(self, estimator: Any, columns: Subset) -> dict[str, Any]:
-        train, test = self.fold.for_classifier(columns)
-        numeric = self.experiment.target.is_numeric
-        # With no column to go on, an estimator can only guess.
-        model = clone(estimator) if columns else DummyRegressor() if numeric else DummyClassifier()
-        model.fit(train, self.y_train)
-        fields: dict[str, Any] = {"score": float(self.experiment.scorer(model, test, self.y_test))}
-        if numeric:
-            fields["mae"] = float(np.abs(np.ravel(model.predict(test)) - self.y_test).mean())
+        (model, test), y = self.fold.fit(estimator, columns), self.fold.y_test
+        fields: dict[str, Any] = {"score": float(self.experiment.scorer(model, test, y))}
+        if self.fold.target.is_numeric:
+            fields["mae"] = float(np.abs(np.ravel(model.predict(test)) - y).mean())
         if self.experiment.predictions:
             fields["predictions"] = found = {"predict": model.predict(test)}
             if hasattr(model, "predict_proba"):

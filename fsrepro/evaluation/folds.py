@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, check_cv
 
-from fsrepro.tabular.frames import as_column
+from fsrepro.tabular.frames import as_column, check_row_order
 
 Split = tuple[np.ndarray, np.ndarray]
 
@@ -26,6 +26,7 @@ def make_folds(
     A count gives shuffled, stratified folds that keep each group together. A splitter that
     shuffles without a seed gets `random_state`. For a numeric target, `y` is its bins.
     """
+    check_row_order(X, groups, "groups")
     if isinstance(cv, Integral) and groups is not None:
         cv = _grouped_folds(int(cv), y, groups, random_state)
     elif isinstance(cv, Integral):
@@ -76,9 +77,7 @@ def fair_folds(labels: np.ndarray, groups: np.ndarray | None, seed: int) -> list
     """
     count = min(5, np.bincount(labels).max(), 5 if groups is None else len(pd.unique(groups)))
     folds = make_folds(int(count), labels, labels, groups, seed) if count > 1 else []
-    return _learnable(
-        folds, labels, "rows in each class" if groups is None else "groups in each class"
-    )
+    return _learnable(folds, labels, f"{'rows' if groups is None else 'groups'} in each class")
 
 
 def forward_folds(times: Any, labels: np.ndarray, count: int = 5) -> list[Split]:

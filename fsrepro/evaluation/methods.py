@@ -16,9 +16,9 @@ from sklearn.utils import get_tags
 
 from fsrepro.evaluation.preparation import Fold
 from fsrepro.selectors.base import TableSelector
-from fsrepro.tabular.target import CLASSIFICATION
 
 Subset = tuple[int, ...]
+Choice = tuple[Subset, float]  # The columns, and the seconds that fitting took.
 CONTROLS = RANDOM, ALL_COLUMNS, GUESS = ("Random", "All columns", "Guess the mean")
 _SIZE_OPTIONS = ("n_features_to_select", "n_features", "k_features")
 
@@ -82,28 +82,24 @@ def is_sized(method: Any) -> bool:
     return not isinstance(method, NoColumns | None)
 
 
-def choose(
-    method: Any, fold: Fold, y: np.ndarray, sizes: Sequence[int | None], task: str = "auto"
-) -> Iterable[tuple[int | None, tuple[Subset, float]]]:
-    """Pair each size with its columns and seconds of fitting. Size None is the method's own."""
+def choose(method: Any, fold: Fold, sizes: Sequence[int | None]) -> Iterable[tuple[Any, Choice]]:
+    """Pair each size with the choice made at it. Size None is the method's own."""
     m = fold.data.table.n_columns
     start = time.perf_counter()
     if method is None:
         return [(None, (tuple(range(m)), 0.0))]
     if isinstance(method, NoColumns):
         return [(None, ((), 0.0))]
-    if hasattr(method, "fit"):
-        method, y = _for_task(method, y, task)
     if isinstance(method, RandomSubset):
         order = np.random.default_rng([method.random_state, *fold.train]).permutation(m)
     elif type(method) is SelectKBest and None not in sizes:
-        order = _order_by_score(method.score_func, fold, y)
+        order = _order_by_score(method.score_func, fold)
     elif getattr(method, "nested", False) and None not in sizes:
-        order = np.argsort(_fit(method, fold, y, max(filter(None, sizes))).ranking_, kind="stable")
+        order = np.argsort(_fit(method, fold, max(filter(None, sizes))).ranking_, kind="stable")
     elif hasattr(method, "fit"):
-        return ((size, _fit_one_size(method, fold, y, size)) for size in sizes)
+        return ((size, _fit_one_size(method, fold, size)) for size in sizes)
     else:
-        order = _order_by_score(method, fold, y) if callable(method) else np.asarray(method)
+        order = _order_by_score(method, fold) if callable(method) else np.asarray(method)
     seconds = time.perf_counter() - start
     counts = {size: max(1, m // 2) if size is None else size for size in sizes}
     if max(counts.values()) > len(order):
@@ -124,37 +120,27 @@ def _size_options(selector: Any, size: int) -> dict[str, Any]:
     return next(({name: size} for name in _SIZE_OPTIONS if name in options), {})
 
 
-def _for_task(selector: Any, y: np.ndarray, task: str) -> tuple[Any, np.ndarray]:
-    """Keep our selectors from guessing the task anew from one fold's labels."""
-    selector = clone(selector)
-    for step in _steps(selector):
-        if not isinstance(step, TableSelector):
-            continue
+def _fit(selector: Any, fold: Fold, size: int | None) -> Any:
+    selector, y = clone(selector), fold.y_train.copy()
+    # Keep our selectors from guessing the task anew from one fold's labels.
+    for step in (step for step in _steps(selector) if isinstance(step, TableSelector)):
         if getattr(step, "task", None) == "auto":
-            step.set_params(task=task)
-        elif task == CLASSIFICATION and not hasattr(step, "task") and len(set(y)) > 5:
+            step.set_params(task=fold.target.task)
+        elif not (fold.target.is_numeric or hasattr(step, "task")) and len(set(y)) > 5:
             y = y.astype(str)
-    return selector, y
-
-
-def _fit(selector: Any, fold: Fold, y: np.ndarray, size: int | None) -> Any:
-    selector = clone(selector)
     if size is not None:
         selector.set_params(**_size_options(selector, size))
     first = _steps(selector)[0]
     mixed_types = hasattr(first, "__sklearn_tags__") and get_tags(first).input_tags.string
-    selector.fit(fold.for_selector(mixed_types=mixed_types, named=True), y.copy())
+    selector.fit(fold.for_selector(mixed_types=mixed_types, named=True), y)
     return selector
 
 
-def _fit_one_size(
-    selector: Any, fold: Fold, y: np.ndarray, size: int | None
-) -> tuple[Subset, float]:
+def _fit_one_size(selector: Any, fold: Fold, size: int | None) -> Choice:
     start = time.perf_counter()
-    fitted = _fit(selector, fold, y, size)
+    fitted = _fit(selector, fold, size)
     seconds = time.perf_counter() - start
-    m = fold.data.table.n_columns
-    columns = np.arange(m)
+    columns = np.arange(fold.data.table.n_columns)
     for step in _steps(fitted):
         if hasattr(step, "get_support"):
             support = np.asarray(step.get_support())
@@ -164,8 +150,8 @@ def _fit_one_size(
     return tuple(columns.tolist()), seconds
 
 
-def _order_by_score(function: Any, fold: Fold, y: np.ndarray) -> np.ndarray:
-    result = function(fold.for_selector(mixed_types=False, named=False), y.copy())
+def _order_by_score(function: Any, fold: Fold) -> np.ndarray:
+    result = function(fold.for_selector(mixed_types=False, named=False), fold.y_train.copy())
     # Like f_classif, a function may return p-values after its scores.
     paired = isinstance(result, tuple | list) and np.ndim(result[0]) == 1
     scores = np.asarray(result[0] if paired else result, dtype=float)

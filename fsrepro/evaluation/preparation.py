@@ -6,10 +6,12 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
+from sklearn.dummy import DummyClassifier, DummyRegressor
 
-from fsrepro.tabular.encoding import encode_table
-from fsrepro.tabular.frames import as_table_like
-from fsrepro.tabular.table import Table
+from fsrepro.evaluation.folds import Split
+from fsrepro.tabular.encoding import EncodedTable
+from fsrepro.tabular.target import Target
 
 _MOST_LEVELS = 32
 _GRID = 2.0**20
@@ -44,33 +46,22 @@ class Preparation:
     snap: bool = False
 
 
-@dataclass(frozen=True)
-class Data:
-    """A user's table, encoded once for all folds without looking at the labels."""
-
-    original: pd.DataFrame | np.ndarray
-    table: Table
-    numbers: np.ndarray  # A nominal column holds its levels' numbers, and NaN where missing.
-
-    @classmethod
-    def of(cls, X: Any, categorical_features: Any = None) -> "Data":
-        X = as_table_like(X)
-        table = encode_table(X, categorical_features)
-        numbers = table.values.copy() if table.nominal.any() else table.values
-        frame = pd.DataFrame(X, copy=False)
-        for j in np.flatnonzero(table.nominal):
-            # The table's own codes follow the order of the rows, which may follow the labels.
-            codes = pd.factorize(frame.iloc[:, j], sort=True)[0]
-            numbers[:, j] = np.where(codes < 0, np.nan, codes)
-        return cls(X, table, numbers)
-
-
 class Fold:
     """One split of the data. Arrays hold the training rows first, then the test rows."""
 
-    def __init__(self, data: Data, train: np.ndarray, test: np.ndarray, how: Preparation) -> None:
-        self.data, self.train, self.how = data, train, how
-        self._rows, self._n = np.concatenate([train, test]), len(train)
+    def __init__(self, data: EncodedTable, target: Target, split: Split, how: Preparation) -> None:
+        self.data, self.target, self.split, self.how = data, target, split, how
+        self.y_train, self.y_test = (target.values[rows] for rows in split)
+        self.train, self._rows, self._n = split[0], np.concatenate(split), len(split[0])
+
+    def fit(self, estimator: Any, columns: tuple[int, ...], **params: Any) -> tuple[Any, Any]:
+        """A copy of the estimator fitted on some columns, and the test matrix that it takes."""
+        train, test = self.for_classifier(columns)
+        if not columns:  # With nothing to go on, an estimator can only guess.
+            estimator = DummyRegressor() if self.target.is_numeric else DummyClassifier()
+        model = clone(estimator)
+        model.fit(train, self.y_train, **params if columns else {})
+        return model, test
 
     def for_selector(self, *, mixed_types: bool, named: bool) -> Any:
         """The training rows: untouched for a selector that takes mixed types, else as numbers."""

@@ -11,32 +11,39 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import get_scorer, get_scorer_names, roc_auc_score
 from sklearn.utils import get_tags
 
+from fsrepro.tabular.frames import check_row_order
 from fsrepro.tabular.options import check_choice
-from fsrepro.tabular.target import AUTO, CLASSES_ONLY, REGRESSION, TASKS, Target
+from fsrepro.tabular.target import AUTO, LIKELY_CLASSES, REGRESSION, TASKS, Target
 
 Scorer = Callable[..., float]
 
-_REGRESSION_WORDS = ("r2", "_error", "_deviance", "_variance")
+_AUCS = ("roc_auc_ovr", "roc_auc_ovr_weighted", "roc_auc_ovo", "roc_auc_ovo_weighted")
 
 
-def read_target(y: Any, n_rows: int, task: str, estimators: Iterable[Any], scoring: Any) -> Target:
+def is_for_quantities(scoring: str) -> bool:
+    """Whether one of scikit-learn's scorers, by name, takes a numeric target."""
+    return any(word in scoring for word in ("r2", "_error", "_deviance", "_variance"))
+
+
+def usual_scoring(task: str) -> str:
+    """The score by which users' tables are judged, unless they choose another."""
+    return "r2" if task == REGRESSION else "balanced_accuracy"
+
+
+def read_target(X: Any, y: Any, task: str, estimators: Iterable[Any], scoring: Any) -> Target:
     """Read `y` once for all folds. With "auto", the estimators and scorer say what is meant."""
     if isinstance(y, Target):
         return y
+    check_row_order(X, y, "y")
     check_choice(task, "task", TASKS)
     kinds = {get_tags(e).estimator_type for e in estimators if hasattr(e, "__sklearn_tags__")}
     if isinstance(scoring, str) and scoring in get_scorer_names():
-        numeric = any(word in scoring for word in _REGRESSION_WORDS)
-        kinds.add("regressor" if numeric else "classifier")
+        kinds.add("regressor" if is_for_quantities(scoring) else "classifier")
     if task == AUTO and kinds - {None} == {"regressor"}:
         task = REGRESSION
-    if task != AUTO or "classifier" not in kinds:
-        target = Target.of(y, n_rows, task)
-    else:
-        try:
-            target = Target.of(y, n_rows, CLASSES_ONLY)
-        except ValueError:
-            target = Target.of(y, n_rows, AUTO)
+    elif task == AUTO and "classifier" in kinds:
+        task = LIKELY_CLASSES
+    target = Target.of(y, len(X), task)
     if target.is_numeric and "classifier" in kinds:
         raise ValueError(
             "y is continuous, but an estimator or the scoring is for classes. Use a regressor and "
@@ -45,11 +52,6 @@ def read_target(y: Any, n_rows: int, task: str, estimators: Iterable[Any], scori
     if not target.is_numeric and target.values.dtype.kind == "f" and (target.values % 1).any():
         return replace(target, values=target.values.astype(str))  # Classifiers refuse fractions.
     return target
-
-
-def strata(target: Target) -> np.ndarray:
-    """What folds are stratified on: the classes, or bins of the quantities."""
-    return target.codes if target.is_numeric else target.values
 
 
 def resolve_scorer(scoring: Any) -> Scorer:
@@ -64,10 +66,8 @@ def resolve_scorer(scoring: Any) -> Scorer:
         return _accuracy
     if scoring == "balanced_accuracy":
         return _balanced_accuracy
-    if scoring in ("roc_auc_ovr", "roc_auc_ovr_weighted"):
-        return partial(_one_against_rest, weighted=scoring.endswith("weighted"))
-    if scoring in ("roc_auc_ovo", "roc_auc_ovo_weighted"):
-        return partial(_one_against_one, weighted=scoring.endswith("weighted"))
+    if scoring in _AUCS:
+        return partial(_mean_auc, scoring)
     return partial(_with_every_class, get_scorer(scoring))
 
 
@@ -109,21 +109,12 @@ def _with_every_class(scorer: Scorer, model: Any, X: np.ndarray, y: np.ndarray) 
         raise
 
 
-def _one_against_rest(model: Any, X: np.ndarray, y: np.ndarray, weighted: bool) -> float:
-    """The mean AUC over the classes that the fold holds."""
-    wide = _Widened(model, y)
-    members = y[:, None] == wide.classes_
-    held = members.any(axis=0)
-    if held.sum() < 2:
+def _mean_auc(scoring: str, model: Any, X: np.ndarray, y: np.ndarray) -> float:
+    """The mean AUC over the classes that the fold holds, or over their pairs."""
+    wide, average = _Widened(model, y), "weighted" if "weighted" in scoring else "macro"
+    members, chances = y[:, None] == wide.classes_, wide.predict_proba(X)
+    if (held := members.any(axis=0)).sum() < 2:
         return np.nan
-    average = "weighted" if weighted else "macro"
-    return roc_auc_score(members[:, held], wide.predict_proba(X)[:, held], average=average)
-
-
-def _one_against_one(model: Any, X: np.ndarray, y: np.ndarray, weighted: bool) -> float:
-    wide = _Widened(model, y)
-    if len(wide.classes_) == 2 or len(set(y)) < 2:
-        return _one_against_rest(model, X, y, weighted)
-    average = "weighted" if weighted else "macro"
-    chances = wide.predict_proba(X)
-    return roc_auc_score(y, chances, multi_class="ovo", average=average, labels=wide.classes_)
+    if "ovo" in scoring and len(held) > 2:
+        return roc_auc_score(y, chances, multi_class="ovo", average=average, labels=wide.classes_)
+    return roc_auc_score(members[:, held], chances[:, held], average=average)

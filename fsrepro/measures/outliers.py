@@ -18,9 +18,7 @@ def clip_outliers(table: Table) -> Table:
     low, high = table.low.copy(), table.high.copy()
     for span in spans(len(suspects), CACHE_CELLS // table.n_rows):
         some = suspects[span]
-        rising = table.columns(some)
-        if table.has_missing[some].any():
-            np.copyto(rising, table.medians[some, None], where=np.isnan(rising))
+        rising = table.filled(some)
         rising.sort()
         low[some], high[some] = -_ceiling(-rising[:, ::-1]), _ceiling(rising)
     if (low <= table.low).all() and (high >= table.high).all():

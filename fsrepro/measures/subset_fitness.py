@@ -20,9 +20,14 @@ def _summable(values: np.ndarray) -> np.ndarray:
     return np.rint(values * _UNIT) / _UNIT
 
 
-class _PairwiseFitness:
-    def __init__(self, information: Information) -> None:
-        every = np.arange(information.n_columns)
+class PairwiseFitness:
+    """The paper's Eq. 1 ("cfs") or Eq. 2 ("mrmr"), with mutual information as the correlation.
+
+    Eq. 1 is Hall's merit. Eq. 2 is mean relevance, less the sum of I(i; j) over i ≠ j over k².
+    """
+
+    def __init__(self, information: Information, kind: str) -> None:
+        self.kind, every = kind, np.arange(information.n_columns)
         self.relevance = _summable(information.relevance)
         self.shared = _summable(information.shared(every, every))
         np.fill_diagonal(self.shared, 0)
@@ -31,28 +36,11 @@ class _PairwiseFitness:
         scores = np.empty(len(population))
         for span in spans(len(population), 1024):
             chosen = population[span].astype(float)
-            size = chosen.sum(axis=1)
-            ordered_pairs = np.einsum("ij,ij->i", chosen @ self.shared, chosen)
-            score = self._combine(chosen @ self.relevance, ordered_pairs, np.maximum(size, 1))
-            scores[span] = np.where(size > 0, score, -np.inf)
-        return scores
-
-    def _combine(self, relevance: np.ndarray, pairs: np.ndarray, size: np.ndarray) -> np.ndarray:
-        raise NotImplementedError
-
-
-class CFSFitness(_PairwiseFitness):
-    """The paper's Eq. 1: Hall's merit, with mutual information as the correlation."""
-
-    def _combine(self, relevance: np.ndarray, pairs: np.ndarray, size: np.ndarray) -> np.ndarray:
-        return merit(relevance, pairs / 2, size)
-
-
-class MRMRFitness(_PairwiseFitness):
-    """The paper's Eq. 2: mean relevance, less the sum of I(i; j) over i ≠ j divided by k²."""
-
-    def _combine(self, relevance: np.ndarray, pairs: np.ndarray, size: np.ndarray) -> np.ndarray:
-        return relevance / size - pairs / size**2
+            k, total = np.maximum(chosen.sum(axis=1), 1), chosen @ self.relevance
+            pairs = np.einsum("ij,ij->i", chosen @ self.shared, chosen)  # Each in both orders.
+            cfs = self.kind == "cfs"
+            scores[span] = merit(total, pairs / 2, k) if cfs else total / k - pairs / k**2
+        return np.where(population.any(axis=1), scores, -np.inf)
 
 
 class FRMRRPFitness:

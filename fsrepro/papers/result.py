@@ -102,10 +102,3 @@ def with_extra(own: Mapping[str, Any], extra: Mapping[str, Any]) -> dict[str, An
     for name in extra.keys() & {*own, ALL_FEATURES}:
         raise ValueError(f"{name!r} is the name of one of the paper's methods: choose another.")
     return {**own, **extra}
-
-
-def joined(scores: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """Stack the engine's results, each under the name of its dataset."""
-    if not scores:
-        raise ValueError("datasets is empty: name at least one.")
-    return pd.concat(scores, names=["dataset"]).reset_index(level=0).reset_index(drop=True)

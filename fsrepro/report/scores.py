@@ -14,7 +14,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.metrics import get_scorer_names
 
 from fsrepro.comparison.export import fixed
-from fsrepro.evaluation.scoring import resolve_scorer
+from fsrepro.evaluation.scoring import is_for_quantities, resolve_scorer, usual_scoring
 from fsrepro.report.predictions import Predictions
 from fsrepro.tabular.target import Target
 
@@ -36,7 +36,7 @@ class Measure:
     def of(cls, name: str | None, target: Target) -> "Measure":
         """The default is balanced accuracy or R². Raise ValueError if the scorer does not fit."""
         if name is None:
-            return cls("r2" if target.is_numeric else "balanced_accuracy", target.is_numeric)
+            return cls(usual_scoring(target.task), target.is_numeric)
         if name not in get_scorer_names():
             near = ", ".join(get_close_matches(name, get_scorer_names(), cutoff=0.4))
             raise ValueError(f"scikit-learn has no scorer {name!r}. The nearest: {near or 'none'}.")
@@ -44,7 +44,7 @@ class Measure:
         rows = np.arange(len(y))
         perfect = Predictions(rows, rows, y, y, None if target.is_numeric else np.eye(len(y)), [])
         try:
-            if target.is_numeric != any(w in name for w in ("r2", "_error", "_devi", "_variance")):
+            if target.is_numeric != is_for_quantities(name):
                 raise ValueError("it is for " + ("classes" if target.is_numeric else "quantities"))
             measure._score(perfect, rows)
         except (ValueError, AttributeError) as error:

@@ -6,11 +6,11 @@ import numpy as np
 
 from fsrepro.search.links import find_links
 from fsrepro.selectors.base import TableSelector
-from fsrepro.tabular.copies import row_groups
-from fsrepro.tabular.options import check_number
+from fsrepro.tabular.options import number, with_options
 from fsrepro.threads import one_native_thread
 
 
+@with_options
 class AllRelevant(TableSelector):
     """Keep every column that is linked to the target, and bound the share of false finds.
 
@@ -55,18 +55,8 @@ class AllRelevant(TableSelector):
     [3, 10, 20]
     """
 
-    def __init__(
-        self,
-        *,
-        fdr: float = 0.1,
-        task: str = "auto",
-        categorical_features: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.fdr = fdr
-        self.task = task
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
+    fdr: float = number(0.1, 0, 0.99)
+    task: str = "auto"
 
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         """Test the columns.
@@ -86,18 +76,13 @@ class AllRelevant(TableSelector):
         self
         """
         data = self._screen(X, y, groups)
-        groups = row_groups(data.table, data.original, groups)
         with one_native_thread():
-            self._links = find_links(data.usable, data.target, groups, self.n_jobs)
+            self._links = find_links(data.usable, data.target, data.row_groups(), self.n_jobs)
         self._usable_scores = np.abs(np.log10(np.maximum(self._links.p_values, 1e-300)))
         self.p_values_ = self._spread(self._links.p_values, 1.0)
         self.q_values_ = self._spread(self._links.q_values, 1.0)
         self.support_ = self.q_values_ <= self.fdr
         return self
-
-    def _check_options(self) -> None:
-        super()._check_options()
-        check_number(self.fdr, "fdr", 0, 0.99)
 
     def _extra_columns(self) -> dict[str, np.ndarray]:
         return {"q_value": self.q_values_}

@@ -108,14 +108,13 @@ class ForestSearch:
     def _grow(self, fold: int | None, rows: np.ndarray, columns: np.ndarray) -> Forest:
         """Fit a forest, and note its score if the rows are a fold's. The last ranking gets more."""
         codes, count, n = self.codes[columns], len(columns), len(self.y)
+        n_trees = np.clip(48_000 // n, 24, 200) if fold is None else np.clip(16_000 // n, 12, 64)
         forest = Forest.grow(
             codes.take(rows, axis=1),
             self.data.usable.nominal[columns],
             self.y[rows],
             self.seed + (0 if fold is None else 1 + fold),
-            n_trees=int(
-                np.clip(48_000 // n, 24, 200) if fold is None else np.clip(16_000 // n, 12, 64)
-            ),
+            n_trees=int(n_trees),
             # More tries make sharper trees, so a share of the columns would favour long lists.
             n_tried=isqrt(9 * count) // 2 + 1,
             tree_rows=self.tree_rows,
@@ -158,7 +157,5 @@ def _by_worth_and_novelty(codes: np.ndarray, worth: np.ndarray, n_picks: int) ->
         factors[step] = overlap / np.sqrt(unexplained[pick] + 0.05)
         unexplained = np.maximum(unexplained - factors[step] ** 2, 1e-6)
         waiting[pick] = -1
-    return np.append(
-        np.array(picks, dtype=np.intp),
-        best_first(waiting * np.sqrt(unexplained))[: len(codes) - n_picks],
-    )
+    rest = best_first(waiting * np.sqrt(unexplained))[: len(codes) - n_picks]
+    return np.array([*picks, *rest], dtype=np.intp)

@@ -1,6 +1,6 @@
 """One run of SelectorCV's search, on the usable columns."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
@@ -10,16 +10,16 @@ from sklearn.metrics import get_scorer
 
 from fsrepro.evaluation.folds import Split, fair_folds, make_folds, sample_rows
 from fsrepro.evaluation.forest import default_estimator
-from fsrepro.evaluation.scoring import resolve_scorer, strata
+from fsrepro.evaluation.preparation import Fold, Preparation
+from fsrepro.evaluation.scoring import resolve_scorer, usual_scoring
 from fsrepro.measures.outliers import clip_target
 from fsrepro.measures.ties import first_best
-from fsrepro.search.candidates import EstimatorScores, Subsets, prepared_folds, subsets_by
+from fsrepro.search.candidates import Metadata, Subsets, score_with, subsets_by
 from fsrepro.search.elimination import ForestSearch, size_steps
 from fsrepro.search.links import find_links
 from fsrepro.search.pruning import SURE, prune
 from fsrepro.search.score_tests import PAIR
 from fsrepro.search.size import charge, choose_size
-from fsrepro.tabular.copies import row_groups
 from fsrepro.tabular.screening import ScreenedTable
 from fsrepro.threads import thread_map
 
@@ -50,12 +50,11 @@ class Search:
         groups: Any,
         required: np.ndarray,
         seed: int,
-        metadata: tuple[dict[str, Any], dict[str, Any]],
+        metadata: Metadata,
     ) -> None:
         self.options, self.data, self.required = options, data, required[data.positions]
-        joined = row_groups(data.table, data.original, groups)
-        self.links = find_links(data.usable, data.target, joined, options.n_jobs)
-        self.splits = self._splits(groups, joined, seed)
+        self.links = find_links(data.usable, data.target, data.row_groups(), options.n_jobs)
+        self.splits = self._splits(groups, data.row_groups(), seed)
         rows, most = np.arange(data.table.n_rows), options.max_rows
         self.all_rows = sample_rows(rows, data.target.codes, most and 10 * most, seed)
         self.n_tested = len(np.unique(np.concatenate([test for _, test in self.splits])))
@@ -65,32 +64,29 @@ class Search:
         self._set_sizes(n_useless=int(required.sum() - self.required.sum()))
         self._orders: dict[int, np.ndarray] = {}
 
-    def _set_scorer(self, seed: int, metadata: tuple[dict[str, Any], dict[str, Any]]) -> None:
+    def _set_scorer(self, seed: int, metadata: Metadata) -> None:
         """The forest scores its own steps, unless the user brings a model or a scorer."""
-        options, data = self.options, self.data
-        usual = "r2" if data.target.is_numeric else "balanced_accuracy"
+        options, target = self.options, self.data.target
+        usual, model = usual_scoring(target.task), options.estimator
         scoring = usual if options.scoring == "auto" else options.scoring
-        own_model = options.estimator is None
         self.in_points = scoring == usual
-        self.scores: ForestSearch | EstimatorScores = self.forest
-        custom = not (own_model and self.in_points) or any(metadata)
-        if data.target.is_numeric and options.scoring == "auto":
-            self.data = data = replace(data, target=clip_target(data.target))
-        if options.selectors or custom:
-            self.folds = prepared_folds(
-                data,
-                [*self.splits, (self.all_rows, self.all_rows[:0])],
-                options.categorical_features,
-                "rank" if own_model else "standard",
-            )
-        if custom:
-            model = (
-                default_estimator(data.target.task, seed, scoring or "accuracy")
-                if own_model
-                else options.estimator
-            )
-            scorer = get_scorer(scoring) if metadata[1] else resolve_scorer(scoring)
-            self.scores = EstimatorScores(data, self.folds, self.splits, model, scorer, metadata)
+        self._by_forest = model is None and self.in_points and not any(metadata)
+        if target.is_numeric and options.scoring == "auto":
+            target = clip_target(target)
+        how = Preparation("rank" if model is None else "standard", one_hot=True)
+        splits = [*self.splits, (self.all_rows, self.all_rows[:0])]
+        self.folds = [Fold(self.data, target, split, how) for split in splits]
+        if model is None:
+            model = default_estimator(target.task, seed, scoring or "accuracy")
+        scorer = get_scorer(scoring) if metadata[1] else resolve_scorer(scoring)
+        self._score_with_model = partial(score_with, model, scorer, metadata)
+
+    def _score(self, fold: int, columns: np.ndarray) -> tuple[float, float]:
+        """A fold's score, and its smoother form if there is one."""
+        if self._by_forest:
+            return self.forest.score(fold, columns)
+        score = self._score_with_model(self.folds[fold], self.data.positions[columns])
+        return score, score
 
     def _set_sizes(self, n_useless: int) -> None:
         """`n_useless` required columns take no part, but count towards the cap."""
@@ -150,7 +146,7 @@ class Search:
         @cache
         def score(subset: tuple[int, ...]) -> float:
             chosen = np.array(subset, dtype=np.intp)
-            scores = self._each_fold(lambda k: self.scores.score(k, chosen)[1], n_folds)
+            scores = self._each_fold(lambda k: self._score(k, chosen)[1], n_folds)
             return float(pd.Series(scores).mean()) / scale
 
         costs = np.full(len(self.tiers), np.nan)
@@ -176,7 +172,7 @@ class Search:
                 splits = splits[:3]
         else:
             groups = joined if isinstance(cv, int) else groups
-            splits = make_folds(cv, self.data.original, strata(target), groups, seed)
+            splits = make_folds(cv, self.data.original, target.strata, groups, seed)
         sample = partial(sample_rows, labels=target.codes, seed=seed)
         return [
             (sample(train, most=most), sample(test, most=most and max(most // 4, 10)))
@@ -204,7 +200,7 @@ class Search:
         """A method's mean scores by size. Its own size counts as the mean over the folds."""
         sizes = list(reversed(subsets[0]))
         scores = np.array(
-            self._each_fold(lambda k: [self.scores.score(k, subsets[k][size]) for size in sizes])
+            self._each_fold(lambda k: [self._score(k, subsets[k][size]) for size in sizes])
         )
         plain, smooth = pd.DataFrame(scores[..., 0]), pd.DataFrame(scores[..., 1])
         if plain.mean().isna().any():
@@ -222,7 +218,7 @@ class Search:
         """What a hundred points are on the scorer's scale: twice the best lead over guessing."""
         if self.in_points:
             return 1.0
-        guess = np.nanmean(self._each_fold(lambda k: self.scores.score(k, self.tiers[:0])[0]))
+        guess = np.nanmean(self._each_fold(lambda k: self._score(k, self.tiers[:0])[0]))
         return max(2 * (results["score"].max() - guess), 5 * results["standard_error"].min()) or 1.0
 
     def _choose(self, results: dict[str, pd.DataFrame], scale: float) -> tuple[str, int]:

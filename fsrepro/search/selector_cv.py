@@ -14,15 +14,17 @@ from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, proces
 from fsrepro.evaluation.methods import check_method
 from fsrepro.evaluation.ranks import stability
 from fsrepro.evaluation.scoring import read_target
+from fsrepro.search.candidates import Metadata
 from fsrepro.search.reasons import reasons_to_drop
 from fsrepro.search.search import Search
 from fsrepro.selectors.base import Ranker, TableSelector
-from fsrepro.tabular.frames import as_table_like, check_row_order
-from fsrepro.tabular.options import check_number, column_mask
+from fsrepro.tabular.frames import as_table_like
+from fsrepro.tabular.options import column_mask, number, with_options
 from fsrepro.tabular.table import Table
 from fsrepro.threads import one_native_thread
 
 
+@with_options
 class SelectorCV(TableSelector):
     """Keep a small subset of the columns that predicts about as well as any.
 
@@ -108,32 +110,15 @@ class SelectorCV(TableSelector):
 
     __metadata_request__fit: ClassVar[dict[str, Any]] = {"groups": True}
 
-    def __init__(
-        self,
-        *,
-        estimator: Any = None,
-        selectors: Mapping[str, Any] | None = None,
-        must_keep: Any = None,
-        max_features: int | None = None,
-        task: str = "auto",
-        categorical_features: Any = None,
-        cv: Any = None,
-        scoring: Any = "auto",
-        max_rows: int | None = 4000,
-        random_state: int | np.random.RandomState | None = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.estimator = estimator
-        self.selectors = selectors
-        self.must_keep = must_keep
-        self.max_features = max_features
-        self.task = task
-        self.categorical_features = categorical_features
-        self.cv = cv
-        self.scoring = scoring
-        self.max_rows = max_rows
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    estimator: Any = None
+    selectors: Mapping[str, Any] | None = None
+    must_keep: Any = None
+    max_features: int | None = number(None, 1, whole=True)
+    task: str = "auto"
+    cv: Any = None
+    scoring: Any = "auto"
+    max_rows: int | None = number(4000, 10, whole=True)
+    random_state: int | np.random.RandomState | None = 0
 
     def fit(self, X: Any, y: Any = None, groups: Any = None, **params: Any) -> Self:
         """Choose the columns.
@@ -155,9 +140,8 @@ class SelectorCV(TableSelector):
         """
         self.__dict__.pop("support_", None)
         X = as_table_like(X)
-        check_row_order(X, y, "y")
         if min(X.shape[1] + 1, len(X)) > 1:  # A table too small is refused for that.
-            y = read_target(y, len(X), self.task, [self.estimator], self.scoring)
+            y = read_target(X, y, self.task, [self.estimator], self.scoring)
         data = self._screen(X, y, groups)
         required = column_mask(self.must_keep, data.names, "must_keep")
         if (count := required.sum()) > (most := self.max_features or np.inf):
@@ -175,17 +159,12 @@ class SelectorCV(TableSelector):
         sklearn.utils.metadata_routing.MetadataRouter
         """
         scorer = None if self.scoring in ("auto", None) else get_scorer(self.scoring)
-        return (
-            MetadataRouter(owner=self)
-            .add_self_request(self)
-            .add(
-                estimator=self.estimator,
-                method_mapping=MethodMapping().add(caller="fit", callee="fit"),
-            )
-            .add(scorer=scorer, method_mapping=MethodMapping().add(caller="fit", callee="score"))
-        )
+        fit, score = (MethodMapping().add(caller="fit", callee=name) for name in ("fit", "score"))
+        router = MetadataRouter(owner=self).add_self_request(self)
+        router.add(estimator=self.estimator, method_mapping=fit)
+        return router.add(scorer=scorer, method_mapping=score)
 
-    def _routed(self, params: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    def _routed(self, params: dict[str, Any]) -> Metadata:
         if not params:
             return {}, {}
         if not get_config()["enable_metadata_routing"]:
@@ -198,12 +177,7 @@ class SelectorCV(TableSelector):
 
     def _check_options(self) -> None:
         super()._check_options()
-        for name, least in ("max_features", 1), ("max_rows", 10):
-            if getattr(self, name) is not None:
-                check_number(getattr(self, name), name, least, whole=True)
-        if self.selectors is not None and not (
-            isinstance(self.selectors, Mapping) and self.selectors
-        ):
+        if not isinstance(self.selectors, Mapping | None) or self.selectors == {}:
             raise ValueError(f"selectors must map names to selectors, not {self.selectors!r}.")
         for name, selector in (self.selectors or {}).items():
             check_method(name, selector)
@@ -231,7 +205,8 @@ class SelectorCV(TableSelector):
         self.stability_ = stability(subsets, len(kept))
         self.costs_ = self._spread(found.costs, np.nan)
         self.q_values_ = self._spread(search.links.q_values, 1.0)
-        self.selector_ = _Ranking(self.ranking_, self.n_features_).fit(search.data, None)
+        self.selector_ = _Ranking(ranking=self.ranking_, n_features_to_select=self.n_features_)
+        self.selector_.fit(search.data)
         self._usable_scores = self.selector_.scores_[self._usable]
         capped = self.n_features_ == self.max_features
         self._why = reasons_to_drop(
@@ -279,12 +254,11 @@ class SelectorCV(TableSelector):
         return self._why
 
 
+@with_options
 class _Ranking(Ranker):
     """A ranking that is known already, as a selector."""
 
-    def __init__(self, ranking: np.ndarray, n_features_to_select: int) -> None:
-        self.ranking = ranking
-        self.n_features_to_select = n_features_to_select
+    ranking: np.ndarray
 
     def _score(self, table: Table, labels: np.ndarray) -> np.ndarray:
         return 1 - (self.ranking[self._usable] - 1) / len(self.ranking)

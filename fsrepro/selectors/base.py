@@ -2,6 +2,7 @@
 
 import warnings
 from abc import abstractmethod
+from dataclasses import field
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
@@ -12,9 +13,17 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from fsrepro.measures.outliers import clip_outliers
 from fsrepro.measures.ties import best_first
 from fsrepro.tabular.frames import as_table_like, is_frame, take_by_name, with_distinct_names
-from fsrepro.tabular.options import TooLargeError, check_choice, check_number, size_as_count
+from fsrepro.tabular.options import (
+    TooLargeError,
+    check_choice,
+    check_declared,
+    check_number,
+    size_as_count,
+    with_options,
+)
 from fsrepro.tabular.screening import ScreenedTable
 from fsrepro.tabular.table import Table
 from fsrepro.tabular.target import CLASSES_ONLY, TASKS, Target
@@ -35,6 +44,7 @@ def check_design_size(table: Table, method: str) -> int:
     return width
 
 
+@with_options
 class TableSelector(SelectorMixin, BaseEstimator):
     """A selector that takes tables as they are, and returns the user's own values and dtypes.
 
@@ -43,10 +53,11 @@ class TableSelector(SelectorMixin, BaseEstimator):
     classes only.
     """
 
-    categorical_features: Any
-    support_: np.ndarray
+    categorical_features: Any = None
+    n_jobs: int | None = None
     needs_labels: ClassVar[bool] = True
-    _usable_scores: np.ndarray  # What `explain` shows as the score.
+    support_: np.ndarray = field(init=False)
+    _usable_scores: np.ndarray = field(init=False)  # What `explain` shows as the score.
 
     def transform(self, X: Any) -> Any:
         """Return the kept columns of `X`, with their values and types untouched.
@@ -119,11 +130,7 @@ class TableSelector(SelectorMixin, BaseEstimator):
         self._check_options()
         y = y if self.needs_labels else Target.absent()
         task = getattr(self, "task", CLASSES_ONLY)
-        data = (
-            X
-            if isinstance(X, ScreenedTable)
-            else ScreenedTable.of(X, y, self.categorical_features, task, groups)
-        )
+        data = ScreenedTable.of(X, y, self.categorical_features, task, groups)
         self._check_columns(data.original, reset=True)
         if data.usable.n_columns == 0:
             reasons = "; ".join(sorted(set(data.set_aside.values())))
@@ -162,7 +169,8 @@ class TableSelector(SelectorMixin, BaseEstimator):
         return {}
 
     def _check_options(self) -> None:
-        """Refuse bad options before any work. Subclasses add their own."""
+        """Refuse bad options before any work. The shared ones go by name, in any subclass."""
+        check_declared(self)
         options = vars(self)
         if options.get("n_bins", "auto") != "auto":
             check_number(options["n_bins"], "n_bins", 2, 250, whole=True)
@@ -208,8 +216,9 @@ class Selector(TableSelector):
         self
         """
         data = self._screen(X, y)
+        table = clip_outliers(data.usable) if vars(self).get("clip_outliers") else data.usable
         with one_native_thread():
-            self.support_ = self._fit(data.usable, self._labels_from(data.target))
+            self.support_ = self._fit(table, self._labels_from(data.target))
         return self
 
     def _labels_from(self, target: Target) -> np.ndarray:
@@ -221,13 +230,14 @@ class Selector(TableSelector):
         """Set `_usable_scores`, and return the mask of kept columns over *all* columns."""
 
 
+@with_options
 class Ranker(Selector):
     """A method that orders all the columns and keeps the best `n_features_to_select`.
 
     That is a count, a share of the columns, or None for half of them.
     """
 
-    n_features_to_select: int | float | None
+    n_features_to_select: int | float | None = None
     # The best k are the first k of `ranking_` from any fit of size k or more.
     nested: ClassVar[bool] = True
 
@@ -278,7 +288,7 @@ class GreedyRanker(Ranker):
     """
 
     def _scores_from_picks(self, picks: np.ndarray, relevance: np.ndarray) -> np.ndarray:
-        self.relevance_ = self._spread(relevance, 0.0)
+        self._relevance, self.relevance_ = relevance, self._spread(relevance, 0.0)
         by_relevance = best_first(relevance)
         order = np.append(picks, by_relevance[~np.isin(by_relevance, picks)]).astype(np.intp)
         scores = np.empty(len(order))

@@ -6,28 +6,17 @@ import numpy as np
 
 from fsrepro.measures.information import Information
 from fsrepro.selectors.base import GreedyRanker
+from fsrepro.tabular.options import with_options
 from fsrepro.tabular.table import Table
 
 
+@with_options
 class CountingRanker(GreedyRanker):
     """A greedy method on mutual information, which reports the figures behind each pick."""
 
-    def __init__(
-        self,
-        *,
-        n_features_to_select: int | float | None = None,
-        task: str = "auto",
-        categorical_features: Any = None,
-        n_bins: int | str = "auto",
-        binning: str = "quantile",
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_features_to_select = n_features_to_select
-        self.task = task
-        self.categorical_features = categorical_features
-        self.n_bins = n_bins
-        self.binning = binning
-        self.n_jobs = n_jobs
+    task: str = "auto"
+    n_bins: int | str = "auto"
+    binning: str = "quantile"
 
     def _information(self, table: Table, labels: np.ndarray) -> Information:
         return Information(table, labels, self.n_bins, self.binning, self.n_jobs)
@@ -39,7 +28,6 @@ class CountingRanker(GreedyRanker):
         figures = np.full((2, self.n_features_in_), np.nan)
         figures[:, self._usable[picks]] = criterion, redundancy
         self.criterion_, self.redundancy_ = figures
-        self._relevance = relevance
         return self._scores_from_picks(np.asarray(picks), relevance)
 
     def _extra_columns(self) -> dict[str, np.ndarray]:

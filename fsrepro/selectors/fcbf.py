@@ -1,16 +1,15 @@
 """The fast correlation-based filter."""
 
-from typing import Any
-
 import numpy as np
 
 from fsrepro.measures.information import NO_MORE_THAN_CHANCE
 from fsrepro.measures.ties import TOLERANCE, best_first
 from fsrepro.selectors.counting import CountingRanker
-from fsrepro.tabular.options import check_number
+from fsrepro.tabular.options import number, with_options
 from fsrepro.tabular.table import Table
 
 
+@with_options
 class FCBF(CountingRanker):
     """The fast correlation-based filter, on symmetric uncertainty.
 
@@ -66,28 +65,7 @@ class FCBF(CountingRanker):
     ['Flavanoids', 'OD280/OD315_of_diluted_wines', 'Proline']
     """
 
-    def __init__(
-        self,
-        *,
-        n_features_to_select: int | float | None = None,
-        threshold: float = 0.0,
-        task: str = "auto",
-        categorical_features: Any = None,
-        n_bins: int | str = "auto",
-        binning: str = "quantile",
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_features_to_select = n_features_to_select
-        self.threshold = threshold
-        self.task = task
-        self.categorical_features = categorical_features
-        self.n_bins = n_bins
-        self.binning = binning
-        self.n_jobs = n_jobs
-
-    def _check_options(self) -> None:
-        super()._check_options()
-        check_number(self.threshold, "threshold", 0, 1)
+    threshold: float = number(0.0, 0, 1)
 
     def _score(self, table: Table, labels: np.ndarray) -> np.ndarray:
         information = self._information(table, labels)

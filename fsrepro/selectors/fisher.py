@@ -1,11 +1,9 @@
 """The Fisher score."""
 
-from typing import Any
-
 import numpy as np
 
-from fsrepro.measures.outliers import clip_outliers
 from fsrepro.selectors.base import Ranker
+from fsrepro.tabular.options import with_options
 from fsrepro.tabular.table import Table
 from fsrepro.threads import CACHE_CELLS, spans, thread_map
 
@@ -13,6 +11,7 @@ from fsrepro.threads import CACHE_CELLS, spans, thread_map
 _ROUNDING = 1e-12
 
 
+@with_options
 class FisherScore(Ranker):
     """Rank each column alone by its scatter between classes over its scatter within them.
 
@@ -55,21 +54,9 @@ class FisherScore(Ranker):
     ['Flavanoids', 'OD280/OD315_of_diluted_wines', 'Proline']
     """
 
-    def __init__(
-        self,
-        *,
-        n_features_to_select: int | float | None = None,
-        clip_outliers: bool = True,
-        categorical_features: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_features_to_select = n_features_to_select
-        self.clip_outliers = clip_outliers
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
+    clip_outliers: bool = True
 
     def _score(self, table: Table, labels: np.ndarray) -> np.ndarray:
-        table = clip_outliers(table) if self.clip_outliers else table
         return fisher_scores(table, labels, self.n_jobs)
 
     def _detail(self, column: int) -> str:

@@ -9,11 +9,15 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from fsrepro.measures.circle import class_criteria, map_labels
-from fsrepro.measures.outliers import clip_outliers
 from fsrepro.measures.ring_clusters import criterion, merge_clusters, primary_clusters
 from fsrepro.measures.ring_som import LANES, ring_draws, ring_schedule, train_ring
 from fsrepro.selectors.base import Ranker
-from fsrepro.tabular.options import TooLargeError, check_choice, check_number
+from fsrepro.tabular.options import (
+    TooLargeError,
+    choice,
+    number,
+    with_options,
+)
 from fsrepro.tabular.table import Table
 from fsrepro.threads import CACHE_CELLS, spans, thread_map, worker_count
 
@@ -26,6 +30,7 @@ _PRIOR_ROWS = 10
 Scorer = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
+@with_options
 class FSCSH(Ranker):
     """FS-CSH as published. **It can rank pure noise first**: prefer `CalibratedFSCSH` for real use.
 
@@ -81,39 +86,15 @@ class FSCSH(Ranker):
     ['Alcohol', 'Ash', 'Alcalinity_of_ash']
     """
 
-    def __init__(
-        self,
-        *,
-        n_features_to_select: int | float | None = None,
-        solver: str = "exact",
-        n_neurons: int = 21,
-        n_passes: int = 1000,
-        learning_rate: float = 0.2,
-        categorical_features: Any = None,
-        random_state: Any = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_features_to_select = n_features_to_select
-        self.solver = solver
-        self.n_neurons = n_neurons
-        self.n_passes = n_passes
-        self.learning_rate = learning_rate
-        self.categorical_features = categorical_features
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-
-    def _check_options(self) -> None:
-        super()._check_options()
-        check_choice(self.solver, "solver", ["exact", "som"])
-        check_number(self.n_neurons, "n_neurons", 2, 128, whole=True)
-        check_number(self.n_passes, "n_passes", 1, 100_000, whole=True)
-        check_number(self.learning_rate, "learning_rate", 0, 1)
-        if self.learning_rate == 0:
-            raise ValueError("learning_rate must be above 0, or the SOM learns nothing.")
+    solver: str = choice("exact", "som")
+    n_neurons: int = number(21, 2, 128, whole=True)
+    n_passes: int = number(1000, 1, 100_000, whole=True)
+    learning_rate: float = number(0.2, 1e-9, 1)
+    random_state: int | np.random.RandomState | None = 0
 
     def _score(self, table: Table, labels: np.ndarray) -> np.ndarray:
         if self.solver == "exact":
-            J = _score_columns(_published, table, labels, CACHE_CELLS // table.n_rows, self.n_jobs)
+            J = _score_columns(_by_classes, table, labels, CACHE_CELLS // table.n_rows, self.n_jobs)
         else:
             J = self._som_criteria(table, labels)
         self.criterion_ = self._spread(J, np.inf)
@@ -141,6 +122,7 @@ class FSCSH(Ranker):
         return f"J = {self.criterion_[self._usable[column]]:.3g} (lower is better)"
 
 
+@with_options
 class CalibratedFSCSH(Ranker):
     """FS-CSH measured against chance, so that noise no longer wins. Our repair, not the paper's.
 
@@ -185,23 +167,11 @@ class CalibratedFSCSH(Ranker):
     ['Flavanoids', 'OD280/OD315_of_diluted_wines', 'Proline']
     """
 
-    def __init__(
-        self,
-        *,
-        n_features_to_select: int | float | None = None,
-        clip_outliers: bool = True,
-        categorical_features: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_features_to_select = n_features_to_select
-        self.clip_outliers = clip_outliers
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
+    clip_outliers: bool = True
 
     def _score(self, table: Table, labels: np.ndarray) -> np.ndarray:
-        table = clip_outliers(table) if self.clip_outliers else table
-        width = CACHE_CELLS // table.n_rows
-        ratios = _score_columns(_calibrated, table, labels, width, self.n_jobs, uninformative=1.0)
+        scorer, width = partial(_by_classes, calibrated=True), CACHE_CELLS // table.n_rows
+        ratios = _score_columns(scorer, table, labels, width, self.n_jobs, uninformative=1.0)
         self.criterion_ = self._spread(ratios, np.inf)
         return 1 - ratios
 
@@ -210,12 +180,9 @@ class CalibratedFSCSH(Ranker):
         return f"spread within classes is {ratio:.1%} of that under shuffled labels"
 
 
-def _published(columns: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    return class_criteria(columns, labels).published
-
-
-def _calibrated(columns: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    return class_criteria(columns, labels).calibrated
+def _by_classes(columns: np.ndarray, labels: np.ndarray, calibrated: bool = False) -> np.ndarray:
+    criteria = class_criteria(columns, labels)
+    return criteria.calibrated if calibrated else criteria.published
 
 
 def _by_som(columns: np.ndarray, labels: np.ndarray, **training: Any) -> np.ndarray:
@@ -244,9 +211,7 @@ def _score_columns(
     """Apply `scorer` to all columns, `width` at a time."""
 
     def score_block(block: slice) -> np.ndarray:
-        columns, nominal = table.columns(block), table.nominal[block]
-        if table.has_missing[block].any():
-            np.copyto(columns, medians[block, None], where=np.isnan(columns))
+        columns, nominal = table.filled(block), table.nominal[block]
         if not nominal.any():
             return scorer(columns, labels)
         criteria = np.empty(len(columns))
@@ -255,7 +220,6 @@ def _score_columns(
         criteria[nominal] = _score_nominal(scorer, columns[nominal], labels, uninformative)
         return criteria
 
-    medians = table.medians
     return np.concatenate(list(thread_map(score_block, spans(table.n_columns, width), n_jobs)))
 
 

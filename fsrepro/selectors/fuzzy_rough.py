@@ -1,7 +1,6 @@
 """Selection by a fuzzy-rough conditional entropy."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -72,17 +71,6 @@ class FuzzyRoughEntropy(GreedyRanker):
     [27, 20, 21, 6, 15]
     """
 
-    def __init__(
-        self,
-        *,
-        n_features_to_select: int | float | None = None,
-        categorical_features: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_features_to_select = n_features_to_select
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-
     def _score(self, table: Table, labels: np.ndarray) -> np.ndarray:
         most_rows = min(MAX_ROWS, int((MAX_COMPARISONS / table.n_columns) ** 0.5))
         if table.n_rows > most_rows:
@@ -97,8 +85,8 @@ class FuzzyRoughEntropy(GreedyRanker):
             self._size = len(reduct.picks)
         self.entropies_, self.n_operations_ = reduct.entropies, reduct.n_comparisons
         self._left_after = dict(zip(reduct.picks.tolist(), reduct.entropies, strict=True))
-        self._relevance = Information(table, labels, 10, "quantile", self.n_jobs).relevance
-        return self._scores_from_picks(reduct.picks, self._relevance)
+        relevance = Information(table, labels, 10, "quantile", self.n_jobs).relevance
+        return self._scores_from_picks(reduct.picks, relevance)
 
     def _detail(self, column: int) -> str:
         if column in self._left_after:

@@ -1,38 +1,37 @@
 """Selectors that search subsets with the fRMRRP paper's genetic algorithm."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from sklearn.utils import check_random_state
 
 from fsrepro.measures.genetic_algorithm import Fitness, evolve, majority_vote
 from fsrepro.measures.information import Information
-from fsrepro.measures.subset_fitness import CFSFitness, MRMRFitness
+from fsrepro.measures.subset_fitness import PairwiseFitness
 from fsrepro.selectors.base import Selector
-from fsrepro.tabular.options import TooLargeError, check_choice, check_number
+from fsrepro.tabular.options import (
+    TooLargeError,
+    choice,
+    number,
+    with_options,
+)
 from fsrepro.tabular.table import Table
 
 MAX_GENES = 40_000_000  # In a population: the paper's 10m individuals reach this at 2,000 columns.
 MAX_COLUMNS = 5000
 
 
+@with_options
 class EvolvingSelector(Selector):
     """Holds the algorithm's options, and leaves `history_` and `tied_subsets_` after a search."""
 
-    population_size: int | None
-    n_generations: int
-    crossover: float
-    mutation: float
-    random_state: int | np.random.RandomState | None
-
-    def _check_options(self) -> None:
-        super()._check_options()
-        if self.population_size is not None:
-            check_number(self.population_size, "population_size", 2, whole=True)
-        check_number(self.n_generations, "n_generations", 1, whole=True)
-        check_number(self.crossover, "crossover", 0, 1)
-        check_number(self.mutation, "mutation", 0, 1)
+    population_size: int | None = number(None, 2, whole=True)
+    n_generations: int = number(200, 1, whole=True)
+    crossover: float = number(0.7, 0, 1)
+    mutation: float = number(0.05, 0, 1)
+    task: str = "auto"
+    n_bins: int = 10
+    binning: str = "uniform"
+    random_state: int | np.random.RandomState | None = 0
 
     def _checked_population(self, n_columns: int, remedy: str) -> int:
         size = self.population_size or 10 * n_columns
@@ -63,6 +62,7 @@ class EvolvingSelector(Selector):
         return vote if vote.any() else evolution.winners[-1]
 
 
+@with_options
 class GeneticSelector(EvolvingSelector):
     """The fRMRRP paper's two rivals: its genetic algorithm on the score of CFS or of mRMR.
 
@@ -116,41 +116,12 @@ class GeneticSelector(EvolvingSelector):
     ['Flavanoids']
     """
 
-    def __init__(
-        self,
-        *,
-        fitness: str = "cfs",
-        population_size: int | None = None,
-        n_generations: int = 200,
-        crossover: float = 0.7,
-        mutation: float = 0.05,
-        task: str = "auto",
-        categorical_features: Any = None,
-        n_bins: int = 10,
-        binning: str = "uniform",
-        random_state: int | np.random.RandomState | None = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.fitness = fitness
-        self.population_size = population_size
-        self.n_generations = n_generations
-        self.crossover = crossover
-        self.mutation = mutation
-        self.task = task
-        self.categorical_features = categorical_features
-        self.n_bins = n_bins
-        self.binning = binning
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-
-    def _check_options(self) -> None:
-        super()._check_options()
-        check_choice(self.fitness, "fitness", ["cfs", "mrmr"])
+    fitness: str = choice("cfs", "mrmr")
 
     def _fit(self, table: Table, labels: np.ndarray) -> np.ndarray:
         size = self._checked_population(table.n_columns, "Use CFS or MRMR, which search greedily.")
         information = Information(table, labels, self.n_bins, self.binning, self.n_jobs)
-        fitness = (CFSFitness if self.fitness == "cfs" else MRMRFitness)(information)
+        fitness = PairwiseFitness(information, self.fitness)
         chosen = self._evolve(fitness, table.n_columns, size)
         self.fitness_ = float(fitness(chosen[None])[0])
         self._usable_scores = information.relevance

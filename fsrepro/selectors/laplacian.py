@@ -1,15 +1,14 @@
 """The Laplacian score."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
 from fsrepro.jit import kernel
 from fsrepro.measures.design import Design
 from fsrepro.measures.neighbours import euclidean_neighbours
-from fsrepro.measures.outliers import clip_outliers
 from fsrepro.selectors.base import Ranker, check_design_size
-from fsrepro.tabular.options import TooLargeError, check_number
+from fsrepro.tabular.options import TooLargeError, number, with_options
 from fsrepro.tabular.table import Table
 
 MAX_PRODUCTS = 2e12  # Rows² × design columns: 200,000 × 50.
@@ -18,6 +17,7 @@ MAX_PRODUCTS = 2e12  # Rows² × design columns: 200,000 × 50.
 _LARGEST_EXPONENT = 30.0
 
 
+@with_options
 class LaplacianScore(Ranker):
     """The Laplacian score: keep the columns on which near rows agree.
 
@@ -62,27 +62,10 @@ class LaplacianScore(Ranker):
 
     needs_labels: ClassVar[bool] = False
 
-    def __init__(
-        self,
-        *,
-        n_features_to_select: int | float | None = None,
-        n_neighbors: int = 5,
-        clip_outliers: bool = True,
-        categorical_features: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_features_to_select = n_features_to_select
-        self.n_neighbors = n_neighbors
-        self.clip_outliers = clip_outliers
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-
-    def _check_options(self) -> None:
-        super()._check_options()
-        check_number(self.n_neighbors, "n_neighbors", 1, whole=True)
+    n_neighbors: int = number(5, 1, whole=True)
+    clip_outliers: bool = True
 
     def _score(self, table: Table, labels: np.ndarray) -> np.ndarray:
-        table = clip_outliers(table) if self.clip_outliers else table
         most = int((MAX_PRODUCTS / max(check_design_size(table, "LaplacianScore"), 50)) ** 0.5)
         if table.n_rows > most:
             raise TooLargeError(

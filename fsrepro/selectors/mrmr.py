@@ -1,11 +1,9 @@
 """mRMR and MIFS: relevance less a penalty for redundancy, one column at a time."""
 
-from typing import Any
-
 import numpy as np
 
 from fsrepro.selectors.counting import CountingRanker
-from fsrepro.tabular.options import check_number
+from fsrepro.tabular.options import number, with_options
 from fsrepro.tabular.table import Table
 
 
@@ -81,6 +79,7 @@ class MRMR(_RelevanceLessRedundancy):
         return self._pick(table, labels, beta=1.0, mean=True)
 
 
+@with_options
 class MIFS(_RelevanceLessRedundancy):
     """Mutual information feature selection.
 
@@ -135,28 +134,7 @@ class MIFS(_RelevanceLessRedundancy):
     ['Alcohol', 'Flavanoids', 'Proline']
     """
 
-    def __init__(
-        self,
-        *,
-        n_features_to_select: int | float | None = None,
-        beta: float = 0.5,
-        task: str = "auto",
-        categorical_features: Any = None,
-        n_bins: int | str = "auto",
-        binning: str = "quantile",
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_features_to_select = n_features_to_select
-        self.beta = beta
-        self.task = task
-        self.categorical_features = categorical_features
-        self.n_bins = n_bins
-        self.binning = binning
-        self.n_jobs = n_jobs
-
-    def _check_options(self) -> None:
-        super()._check_options()
-        check_number(self.beta, "beta", 0)
+    beta: float = number(0.5, 0)
 
     def _score(self, table: Table, labels: np.ndarray) -> np.ndarray:
         return self._pick(table, labels, float(self.beta), mean=False)

@@ -1,16 +1,13 @@
 """ReliefF."""
 
-from typing import Any
-
 import numpy as np
 from sklearn.utils import check_random_state
 
 from fsrepro.jit import kernel
 from fsrepro.measures.grid import FINEST_UNIT, on_grid
 from fsrepro.measures.neighbours import GROUP, manhattan_neighbours
-from fsrepro.measures.outliers import clip_outliers
 from fsrepro.selectors.base import Ranker
-from fsrepro.tabular.options import TooLargeError, check_number
+from fsrepro.tabular.options import TooLargeError, number, with_options
 from fsrepro.tabular.table import Table
 from fsrepro.tabular.target import REGRESSION, Target
 from fsrepro.threads import spans, thread_map
@@ -19,6 +16,7 @@ MAX_DIFFERENCES = 2e12  # Queries × rows × columns: 200,000 × 50 with every r
 _PIECE = 256  # Queries handed to a thread at a time.
 
 
+@with_options
 class ReliefF(Ranker):
     """ReliefF: reward columns that differ between near rows whose targets differ.
 
@@ -70,38 +68,16 @@ class ReliefF(Ranker):
     ['Flavanoids', 'OD280/OD315_of_diluted_wines', 'Proline']
     """
 
-    def __init__(
-        self,
-        *,
-        n_features_to_select: int | float | None = None,
-        n_neighbors: int = 10,
-        n_queries: int | None = None,
-        clip_outliers: bool = True,
-        task: str = "auto",
-        categorical_features: Any = None,
-        random_state: int | np.random.RandomState | None = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_features_to_select = n_features_to_select
-        self.n_neighbors = n_neighbors
-        self.n_queries = n_queries
-        self.clip_outliers = clip_outliers
-        self.task = task
-        self.categorical_features = categorical_features
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-
-    def _check_options(self) -> None:
-        super()._check_options()
-        check_number(self.n_neighbors, "n_neighbors", 1, whole=True)
-        if self.n_queries is not None:
-            check_number(self.n_queries, "n_queries", 1, whole=True)
+    n_neighbors: int = number(10, 1, whole=True)
+    n_queries: int | None = number(None, 1, whole=True)
+    clip_outliers: bool = True
+    task: str = "auto"
+    random_state: int | np.random.RandomState | None = 0
 
     def _labels_from(self, target: Target) -> np.ndarray:
         return target.normal_scores if target.is_numeric else target.codes
 
     def _score(self, table: Table, labels: np.ndarray) -> np.ndarray:
-        table = clip_outliers(table) if self.clip_outliers else table
         queries = np.arange(table.n_rows)
         if self.n_queries is not None and self.n_queries < table.n_rows:
             queries = check_random_state(self.random_state).permutation(queries)[: self.n_queries]

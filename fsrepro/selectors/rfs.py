@@ -1,15 +1,13 @@
 """Robust feature selection by joint ℓ2,1-norm minimisation."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy.linalg.lapack import dposv
 
 from fsrepro.measures.design import Design
-from fsrepro.measures.outliers import clip_outliers
 from fsrepro.selectors.base import Ranker, check_design_size
-from fsrepro.tabular.options import TooLargeError, check_number
+from fsrepro.tabular.options import TooLargeError, number, with_options
 from fsrepro.tabular.table import Table
 from fsrepro.tabular.target import REGRESSION, Target
 from fsrepro.threads import Team, spans, thread_team
@@ -32,6 +30,7 @@ class RobustFit:
     n_steps: int
 
 
+@with_options
 class RFS(Ranker):
     """Robust feature selection.
 
@@ -83,32 +82,14 @@ class RFS(Ranker):
     ['Alcohol', 'Flavanoids', 'Proline']
     """
 
-    def __init__(
-        self,
-        *,
-        n_features_to_select: int | float | None = None,
-        gamma: float = 1.0,
-        clip_outliers: bool = True,
-        task: str = "auto",
-        categorical_features: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_features_to_select = n_features_to_select
-        self.gamma = gamma
-        self.clip_outliers = clip_outliers
-        self.task = task
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-
-    def _check_options(self) -> None:
-        super()._check_options()
-        check_number(self.gamma, "gamma", 1e-6)
+    gamma: float = number(1.0, 1e-6)
+    clip_outliers: bool = True
+    task: str = "auto"
 
     def _labels_from(self, target: Target) -> np.ndarray:
         return target.normal_scores if target.is_numeric else target.codes
 
     def _score(self, table: Table, labels: np.ndarray) -> np.ndarray:
-        table = clip_outliers(table) if self.clip_outliers else table
         if (size := min(table.n_rows, check_design_size(table, "RFS"))) > MAX_SYSTEM:
             raise TooLargeError(
                 f"RFS solves {size:,} equations at each step here, and takes at most "

@@ -1,6 +1,8 @@
 """Give each of the user's columns a type, and encode it as floats."""
 
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,9 +16,31 @@ from fsrepro.tabular.table import Table
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 _DATES = {"datetime", "datetime64", "date"}
 _DURATIONS = {"timedelta", "timedelta64"}
-_TEXT = {"string", "mixed", "mixed-integer"}
 _MISSING_MARKS = ["", "?", "-", ".", "na", "n/a", "#n/a", "nan", "null", "none"]
 _LARGEST_EXACT = 2.0**53  # Floats cannot tell larger whole numbers from their neighbours.
+
+
+@dataclass(frozen=True)
+class EncodedTable:
+    """A user's table beside its encoded form, which no label has touched."""
+
+    original: pd.DataFrame | np.ndarray
+    table: Table
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """The user's values, under the user's name or position for every column."""
+        return pd.DataFrame(self.original, copy=False)
+
+    @cached_property
+    def numbers(self) -> np.ndarray:
+        """The values, with each nominal column's levels in their own order and NaN if missing."""
+        numbers = self.table.values.copy() if self.table.nominal.any() else self.table.values
+        for j in np.flatnonzero(self.table.nominal):
+            # The table's own codes follow the order of the rows, which may follow the labels.
+            codes = pd.factorize(self.frame.iloc[:, j], sort=True)[0]
+            numbers[:, j] = np.where(codes < 0, np.nan, codes)
+        return numbers
 
 
 def encode_table(X: Any, categorical_features: Any = None) -> Table:
@@ -40,11 +64,14 @@ def encode_table(X: Any, categorical_features: Any = None) -> Table:
         values = np.empty(X.shape, order="F")
         values[:, plain] = frame.iloc[:, plain].to_numpy(dtype=float)
         for position in np.flatnonzero(~plain).tolist():
-            column, numbers = frame.iloc[:, position], None
-            if not nominal[position]:
-                numbers = as_numbers(column, eager=categorical_features is not None)
-            nominal[position] = numbers is None
-            values[:, position] = _level_codes(column) if numbers is None else numbers
+            column, declared = frame.iloc[:, position], nominal[position]
+            found = None if declared else as_numbers(column, eager=categorical_features is not None)
+            if found is None:
+                values[:, position] = codes = _level_codes(column)
+                found = None if declared else _numbers_in_text(column, codes)
+            nominal[position] = found is None
+            if found is not None:
+                values[:, position] = found
     table = _with_exact_integers(Table.of(values, nominal), X)
     _refuse_infinities(table, names)
     return table
@@ -70,15 +97,14 @@ def as_numbers(column: pd.Series, *, eager: bool) -> np.ndarray | None:
     if kind in _NUMBERS or eager:
         with suppress(TypeError, ValueError):
             return column.to_numpy(float, na_value=np.nan)
-    return _numbers_in_text(column) if kind in _TEXT else None
+    return None
 
 
-def _numbers_in_text(column: pd.Series) -> np.ndarray | None:
+def _numbers_in_text(column: pd.Series, codes: np.ndarray) -> np.ndarray | None:
     """Measurements that a cell such as "?" has turned into text; None for true categories."""
-    codes = _level_codes(column)
-    first_rows = np.unique(codes, return_index=True)[1]
-    if len(first_rows) <= 10:
+    if codes.max() < 10 or column.dtype == "category":
         return None
+    first_rows = np.unique(codes, return_index=True)[1]
     if pd.to_numeric(column.iloc[first_rows[:20]].astype(str), errors="coerce").count() < 8:
         return None
     cells = column.iloc[first_rows]

@@ -18,9 +18,9 @@ def is_frame(X: Any) -> bool:
 
 def _wrapped(X: Any) -> Any:
     """narwhals' view of `X`, or else `X`. It is slow to learn that an array is no frame."""
-    return (
-        X if isinstance(X, np.ndarray) else nw.from_native(X, pass_through=True, allow_series=True)
-    )
+    if isinstance(X, np.ndarray):
+        return X
+    return nw.from_native(X, pass_through=True, allow_series=True)
 
 
 def as_table_like(X: Any) -> pd.DataFrame | np.ndarray:
@@ -33,9 +33,7 @@ def as_table_like(X: Any) -> pd.DataFrame | np.ndarray:
     if isinstance(frame, nw.LazyFrame):
         raise TypeError("X is a lazy frame. Collect it first.")
     if isinstance(frame, nw.DataFrame):  # `to_pandas` would need pyarrow.
-        return pd.DataFrame(
-            {column.name: _from_narwhals(column) for column in frame.iter_columns()}
-        )
+        return pd.DataFrame({each.name: _from_narwhals(each) for each in frame.iter_columns()})
     array = np.asarray(X)
     if array.dtype.kind in "US" and not isinstance(X, np.ndarray):
         array = np.asarray(X, dtype=object)  # Lists mixing text and numbers keep their numbers.
@@ -69,10 +67,9 @@ def as_column(values: Any) -> pd.Series:
 def _from_narwhals(column: Any) -> pd.Series:
     if column.dtype.is_nested() or (column.dtype.is_integer() and column.null_count()):
         return pd.Series(column.to_list(), dtype=object)  # numpy would round or reshape these.
-    nominal = column.dtype in (nw.Categorical, nw.Enum)
-    return (
-        pd.Series(column.to_list(), dtype="category") if nominal else pd.Series(column.to_numpy())
-    )
+    if column.dtype in (nw.Categorical, nw.Enum):
+        return pd.Series(column.to_list(), dtype="category")
+    return pd.Series(column.to_numpy())
 
 
 def column_names(X: pd.DataFrame | np.ndarray) -> pd.Index:

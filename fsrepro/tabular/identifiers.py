@@ -25,7 +25,7 @@ def find_identifiers(
     Distinct whole numbers may be measurements, so their name has to agree. `likely` adds the
     columns that are probably identifiers, for a caller whose user can overrule it.
     """
-    n_rows, names = table.n_rows, column_names(X)
+    n_rows = table.n_rows
     if n_rows < 8:
         return {}
     found = dict.fromkeys(np.flatnonzero(table.n_levels == n_rows).tolist(), _DISTINCT)
@@ -33,7 +33,7 @@ def find_identifiers(
     spans = table.high - table.low + 1
     whole = table.low == np.floor(table.low)
     for position in np.flatnonzero(whole & (spans >= min(many, n_rows))).tolist():
-        name, column = str(names[position]), table.values[:, position]
+        name, column = str(column_names(X)[position]), table.values[:, position]
         named = _IDENTIFIER_NAME.search(name)
         if position in found or not (named or likely) or (column % 1 > 0).any():
             continue

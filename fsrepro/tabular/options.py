@@ -1,13 +1,17 @@
 """Check the user's options. A bad one is always a ValueError that starts with its name."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
+from functools import partial
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeVar, dataclass_transform
 
 import numpy as np
 import pandas as pd
 from pandas.api import types
+
+Class = TypeVar("Class")
 
 
 class TooLargeError(ValueError):
@@ -35,6 +39,31 @@ def check_number(
     if not (is_number and low <= value <= high and value < np.inf):
         bounds = f"of at least {low}" if high == np.inf else f"from {low} to {high}"
         raise ValueError(f"{name} must be a {'whole ' * whole}number {bounds}, not {value!r}.")
+
+
+def number(default: Any, low: float, high: float = np.inf, *, whole: bool = False) -> Any:
+    """Declare an option that `check_declared` holds to `check_number`."""
+    check = partial(check_number, low=low, high=high, whole=whole)
+    return field(default=default, metadata={"check": check})
+
+
+def choice(*choices: str) -> Any:
+    """Declare an option that `check_declared` holds to `choices`. The first is the default."""
+    return field(default=choices[0], metadata={"check": partial(check_choice, choices=choices)})
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False)
+def with_options(cls: type[Class]) -> type[Class]:
+    """Give an estimator scikit-learn's constructor: a keyword for each field, its bases' too."""
+    return dataclass(kw_only=True, eq=False, repr=False)(cls)
+
+
+def check_declared(estimator: Any) -> None:
+    """Refuse an option outside its `number` or `choice`. None passes where its type allows."""
+    for option in fields(estimator):
+        value = getattr(estimator, option.name, None)
+        if option.metadata and not (value is None and isinstance(None, option.type)):  # type: ignore[arg-type]
+            option.metadata["check"](value, option.name)
 
 
 def size_as_count(size: Any, n_columns: int, name: str = "A size") -> int:

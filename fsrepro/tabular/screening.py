@@ -1,6 +1,8 @@
 """Set aside the columns that would fool any selector, and tame those with many rare levels."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -8,7 +10,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from fsrepro.tabular.copies import row_groups
-from fsrepro.tabular.encoding import encode_table
+from fsrepro.tabular.encoding import EncodedTable, encode_table
 from fsrepro.tabular.frames import as_table_like, check_row_order, column_names
 from fsrepro.tabular.identifiers import find_identifiers
 from fsrepro.tabular.table import Table
@@ -27,18 +29,17 @@ _BEYOND_CHANCE = 4.0
 
 
 @dataclass(frozen=True)
-class ScreenedTable:
+class ScreenedTable(EncodedTable):
     """A user's table and target, encoded and screened once.
 
     Every usable column varies, even once its missing values are filled, and has at most 251 levels.
     """
 
-    original: pd.DataFrame | np.ndarray
-    table: Table  # Every column.
     target: Target
     usable: Table
     positions: np.ndarray  # Where each usable column stands among the user's.
     set_aside: dict[int, str]  # Why each other position is not usable.
+    row_groups: Callable[[], np.ndarray | None]  # Found once, if anyone asks.
 
     @classmethod
     def of(
@@ -49,16 +50,21 @@ class ScreenedTable:
         task: str = "auto",
         groups: Any = None,
     ) -> "ScreenedTable":
-        """`y` may be a `Target` already. `task` is as in `Target.of`."""
+        """`X` may be screened already, and `y` a `Target`. `task` is as in `Target.of`."""
+        if isinstance(X, ScreenedTable):
+            return X
         X = as_table_like(X)
         table = encode_table(X, categorical_features)
         if table.n_rows == 1:
             raise ValueError("X has 1 sample: columns cannot be judged on a single row.")
         check_row_order(X, y, "y")
         target = y if isinstance(y, Target) else Target.of(y, table.n_rows, task)
-        usable, set_aside = _screen(table, target.codes, X, groups)
-        positions = np.delete(np.arange(table.n_columns), list(set_aside))
-        return cls(X, table, target, usable, positions, set_aside)
+        joined = cache(partial(row_groups, table, X, groups))
+        set_aside, recoded = _screen(table, target.codes, X, joined)
+        usable = np.ones(table.n_columns, dtype=bool)
+        usable[list(set_aside)] = False
+        screened = table.with_levels(recoded).take(usable)
+        return cls(X, table, target, screened, usable.nonzero()[0], set_aside, joined)
 
     @property
     def recoded(self) -> np.ndarray:
@@ -76,7 +82,8 @@ def most_levels(n_rows: int) -> int:
     return int(min(max(10, min(n_rows // 5, 32), n_rows // 100), MAX_LEVELS))
 
 
-def _screen(table: Table, labels: np.ndarray, X: Any, groups: Any) -> tuple[Table, dict[int, str]]:
+def _screen(table: Table, labels: np.ndarray, X: Any, groups: Callable) -> tuple[dict, dict]:
+    """Why some columns are set aside, and the levels that stand for some others."""
     aside: dict[int, str] = {}
     recoded: dict[int, np.ndarray] = {}
     for position in np.flatnonzero(~(table.high > table.low)).tolist():
@@ -87,22 +94,16 @@ def _screen(table: Table, labels: np.ndarray, X: Any, groups: Any) -> tuple[Tabl
         else:
             aside[position] = CONSTANT
     aside |= {j: f"identifier: {why}" for j, why in find_identifiers(table, X).items()}
-    many_levels = set(np.flatnonzero(table.n_levels > most_levels(table.n_rows)).tolist()) - set(
-        aside
-    )
-    groups = row_groups(table, X, groups) if many_levels else None
-    for position in sorted(many_levels):
-        if len(labels) == 0:
-            aside[position] = RARE_UNLABELLED
-        elif (
-            favoured := group_levels(table.values[:, position].astype(int), labels, groups)
-        ) is None:
+    for position in np.flatnonzero(table.n_levels > most_levels(table.n_rows)).tolist():
+        if position in aside or len(labels) == 0:
+            aside.setdefault(position, RARE_UNLABELLED)
+            continue
+        favoured = group_levels(table.values[:, position].astype(int), labels, groups())
+        if favoured is None:
             aside[position] = RARE_NOISE
         else:
             recoded[position] = favoured
-    usable = np.ones(table.n_columns, dtype=bool)
-    usable[list(aside)] = False
-    return table.with_levels(recoded).take(usable), aside
+    return aside, recoded
 
 
 def group_levels(
@@ -115,10 +116,8 @@ def group_levels(
     """
     n_rows, class_sizes = len(labels), np.bincount(labels)
     shape = (levels.max() + 1, len(class_sizes))
-    folds = (
-        np.random.default_rng(0).permutation(n_rows)[slice(None) if groups is None else groups]
-        % _FOLDS
-    )
+    folds = np.random.default_rng(0).permutation(n_rows) % _FOLDS
+    folds = folds if groups is None else folds[groups]
     guesses = np.empty(n_rows, dtype=np.intp)
     for fold in range(_FOLDS):
         held = folds == fold

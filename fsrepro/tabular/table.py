@@ -91,6 +91,13 @@ class Table:
             copy[:, rows] = source[:, rows]
         return copy
 
+    def filled(self, which: slice | np.ndarray) -> np.ndarray:
+        """The same, with each column's median for its missing values."""
+        columns = self.columns(which)
+        if self.has_missing[which].any():
+            np.copyto(columns, self.medians[which, None], where=np.isnan(columns))
+        return columns
+
     def scaled(self, rows: slice = slice(None), columns: slice = slice(None)) -> np.ndarray:
         """A fresh (rows, columns) block: numbers filled and scaled to [0, 1], codes as they are."""
         low = self.low[columns]

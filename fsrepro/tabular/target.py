@@ -13,6 +13,7 @@ from fsrepro.tabular.frames import as_column
 
 TASKS = AUTO, CLASSIFICATION, REGRESSION = ("auto", "classification", "regression")
 CLASSES_ONLY = "classes only"  # For a method with no `task`: what may be classes is taken so.
+LIKELY_CLASSES = "likely classes"  # The same, but what is clearly continuous is no error.
 MAX_CLASSES = 1000
 
 
@@ -26,7 +27,7 @@ class Target:
 
     @classmethod
     def of(cls, y: Any, n_rows: int, task: str = AUTO) -> "Target":
-        """Read `y` for one of `TASKS`, or for `CLASSES_ONLY`."""
+        """Read `y` for one of `TASKS`, or for `CLASSES_ONLY` or `LIKELY_CLASSES`."""
         if y is None:
             raise ValueError("This selector requires y to be passed, but the target y is None.")
         y = as_column(y)
@@ -64,6 +65,11 @@ class Target:
     @property
     def is_numeric(self) -> bool:
         return self.task == REGRESSION
+
+    @property
+    def strata(self) -> np.ndarray:
+        """What folds are stratified on: the classes, or bins of the quantities."""
+        return self.codes if self.is_numeric else self.values
 
     @cached_property
     def normal_scores(self) -> np.ndarray:

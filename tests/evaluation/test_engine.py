@@ -15,11 +15,21 @@ from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 
 from fsrepro import MRMR, FisherScore
 from fsrepro.evaluation import NoColumns, Preparation, RandomSubset, StableKNN, evaluate, make_folds
-from fsrepro.evaluation.preparation import Data, Fold
+from fsrepro.evaluation.preparation import Fold
 from fsrepro.evaluation.scoring import resolve_scorer
+from fsrepro.tabular.encoding import EncodedTable, encode_table
+from fsrepro.tabular.target import Target
 
 X, y = load_wine(return_X_y=True)
 CV = StratifiedKFold(3, shuffle=True, random_state=0)
+
+
+def four_rows_to_learn(frame, how):
+    rows = np.arange(len(frame))
+    data = EncodedTable(frame, encode_table(frame))
+    return Fold(data, Target.of(rows % 2, len(rows)), (rows[:4], rows[4:]), how)
+
+
 KNN = {"3-NN": StableKNN(3)}
 
 
@@ -63,7 +73,7 @@ def test_test_rows_do_not_shape_the_training_matrix(scale, one_hot):
         frame = pd.DataFrame(
             {"n": [1, np.nan, 4, 9, *numbers], "c": ["b", "a", None, "b", *levels]}
         )
-        fold = Fold(Data.of(frame), np.arange(4), np.arange(4, 7), Preparation(scale, one_hot))
+        fold = four_rows_to_learn(frame, Preparation(scale, one_hot))
         return fold.for_classifier((0, 1))[0]
 
     np.testing.assert_array_equal(
@@ -73,7 +83,7 @@ def test_test_rows_do_not_shape_the_training_matrix(scale, one_hot):
 
 def test_level_numbers_follow_the_categories_and_gaps_take_the_commonest():
     column = pd.Categorical(["high", "low", None, "high", "mid"], ["low", "mid", "high"])
-    fold = Fold(Data.of(pd.DataFrame({"c": column})), np.arange(4), np.array([4]), Preparation())
+    fold = four_rows_to_learn(pd.DataFrame({"c": column}), Preparation())
     assert np.vstack(fold.for_classifier((0,))).ravel().tolist() == [2, 0, 2, 2, 1]
 
 

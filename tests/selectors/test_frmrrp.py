@@ -112,9 +112,9 @@ def test_the_rival_fitnesses_match_their_formulas():
         - np.mean([(i != j) * naive.information(X[:, i], X[:, j]) for i in subset for j in subset])
         for subset in subsets
     ]
-    for fitness, expected in ((scoring.CFSFitness, cfs), (scoring.MRMRFitness, mrmr)):
+    for kind, expected in (("cfs", cfs), ("mrmr", mrmr)):
         np.testing.assert_allclose(
-            fitness(information)(population), [*expected, -np.inf], atol=1e-8
+            scoring.PairwiseFitness(information, kind)(population), [*expected, -np.inf], atol=1e-8
         )
 
 

@@ -10,6 +10,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
+from fsrepro.comparison.result import joined
 from fsrepro.evaluation import ALL_COLUMNS, Preparation
 from fsrepro.evaluation.methods import stated_size
 from fsrepro.papers.frmrrp.datasets import dataset_names, load
@@ -17,7 +18,7 @@ from fsrepro.papers.frmrrp.subsets import all_subsets, fitnesses
 from fsrepro.papers.measuring import choose_subsets, measure, score_subsets
 from fsrepro.papers.published import load_published
 from fsrepro.papers.readings import check_answers
-from fsrepro.papers.result import Rerun, joined, with_extra
+from fsrepro.papers.result import Rerun, with_extra
 from fsrepro.selectors import FRMRRP
 from fsrepro.selectors.genetic import GeneticSelector
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from fsrepro.measures.design import Association
 from fsrepro.measures.information import Information
-from fsrepro.measures.subset_fitness import CFSFitness, FRMRRPFitness, MRMRFitness
+from fsrepro.measures.subset_fitness import FRMRRPFitness, PairwiseFitness
 from fsrepro.tabular.encoding import encode_table
 from fsrepro.tabular.target import Target
 
@@ -16,14 +16,12 @@ MAX_ENUMERATED = 20
 
 def fitnesses(
     X: pd.DataFrame, y: pd.Series | np.ndarray, n_bins: int = 10, c: float = 0.8
-) -> tuple[CFSFitness, MRMRFitness, FRMRRPFitness]:
+) -> tuple[PairwiseFitness, PairwiseFitness, FRMRRPFitness]:
     """CFS, mRMR and fRMRRP at the paper's settings. Each scores rows of a boolean array."""
-    table = encode_table(X, [])
-    information = Information(
-        table, Target.of(y, len(X), "classification").codes, n_bins, "uniform"
-    )
+    table, target = encode_table(X, []), Target.of(y, len(X), "classification")
+    information = Information(table, target.codes, n_bins, "uniform")
     proposed = FRMRRPFitness(information, Association(table, None), 0.75, 0.25, c, sqrt)
-    return CFSFitness(information), MRMRFitness(information), proposed
+    return PairwiseFitness(information, "cfs"), PairwiseFitness(information, "mrmr"), proposed
 
 
 def all_subsets(n_columns: int) -> np.ndarray:

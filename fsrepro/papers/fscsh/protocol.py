@@ -11,6 +11,7 @@ from sklearn.model_selection import StratifiedKFold, StratifiedShuffleSplit
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
+from fsrepro.comparison.result import joined
 from fsrepro.evaluation import ALL_COLUMNS, RANDOM, RandomSubset, StableKNN, cached
 from fsrepro.evaluation.folds import Split
 from fsrepro.papers.fscsh.data import EQUALISATIONS, papers_ranking, prepared
@@ -18,7 +19,7 @@ from fsrepro.papers.fscsh.logistic import ConvergedLogistic
 from fsrepro.papers.measuring import choose_subsets, measure, score_subsets
 from fsrepro.papers.published import load_published
 from fsrepro.papers.readings import check_answers
-from fsrepro.papers.result import Rerun, joined, with_extra
+from fsrepro.papers.result import Rerun, with_extra
 from fsrepro.selectors import FSCSH, MIFS, FisherScore, LaplacianScore, ReliefF
 
 RIVALS = ["MIFS", "FS", "LS", "reliefF"]

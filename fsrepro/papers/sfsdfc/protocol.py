@@ -9,11 +9,12 @@ from sklearn.base import clone
 from sklearn.model_selection import RepeatedStratifiedKFold
 from sklearn.svm import SVC
 
+from fsrepro.comparison.result import joined
 from fsrepro.evaluation import ALL_COLUMNS, RANDOM, Preparation, RandomSubset, StableKNN
 from fsrepro.papers.measuring import measure
 from fsrepro.papers.published import load_published
 from fsrepro.papers.readings import check_answers
-from fsrepro.papers.result import Rerun, joined, with_extra
+from fsrepro.papers.result import Rerun, with_extra
 from fsrepro.papers.sfsdfc.datasets import DATASETS, INFERRED_LABELS, is_discrete, load
 from fsrepro.selectors import CFS, MRMR, RFS, SFSDFC, FuzzyRoughEntropy, ReliefF
 from fsrepro.selectors.base import Selector

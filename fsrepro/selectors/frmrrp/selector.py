@@ -2,23 +2,27 @@
 
 from collections.abc import Callable
 from math import sqrt
-from typing import Any
 
 import numpy as np
 
 from fsrepro.measures.design import Association
 from fsrepro.measures.information import Information
-from fsrepro.measures.outliers import clip_outliers
 from fsrepro.measures.subset_fitness import FRMRRPFitness
 from fsrepro.selectors.frmrrp.optimum import best_subset
 from fsrepro.selectors.genetic import EvolvingSelector
-from fsrepro.tabular.options import TooLargeError, check_choice, check_number
+from fsrepro.tabular.options import (
+    TooLargeError,
+    choice,
+    number,
+    with_options,
+)
 from fsrepro.tabular.table import Table
 
 MAX_COLUMNS = 40_000  # Two copies of a bit per pair of columns: 400 MB.
 _MEASURES = ("|r|", "correlation ratio", "Cramér's V")  # By how many of the two are nominal.
 
 
+@with_options
 class FRMRRP(EvolvingSelector):
     """The subset with the best fRMRRP score. It chooses its own size.
 
@@ -92,49 +96,15 @@ class FRMRRP(EvolvingSelector):
     ([0, 1, 6, 7, 9, 10, 11, 12], True)
     """
 
-    def __init__(
-        self,
-        *,
-        a: float = 0.75,
-        b: float = 0.25,
-        c: float = 0.8,
-        f: Callable[[int], float] = sqrt,
-        solver: str = "auto",
-        population_size: int | None = None,
-        n_generations: int = 200,
-        crossover: float = 0.7,
-        mutation: float = 0.05,
-        clip_outliers: bool = True,
-        task: str = "auto",
-        categorical_features: Any = None,
-        n_bins: int = 10,
-        binning: str = "uniform",
-        random_state: int | np.random.RandomState | None = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.a = a
-        self.b = b
-        self.c = c
-        self.f = f
-        self.solver = solver
-        self.population_size = population_size
-        self.n_generations = n_generations
-        self.crossover = crossover
-        self.mutation = mutation
-        self.clip_outliers = clip_outliers
-        self.task = task
-        self.categorical_features = categorical_features
-        self.n_bins = n_bins
-        self.binning = binning
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    a: float = number(0.75, 0, 1000)
+    b: float = number(0.25, 0, 1000)
+    c: float = number(0.8, 0, 1)
+    f: Callable[[int], float] = sqrt
+    solver: str = choice("auto", "ga")
+    clip_outliers: bool = True
 
     def _check_options(self) -> None:
         super()._check_options()
-        check_choice(self.solver, "solver", ["auto", "ga"])
-        check_number(self.a, "a", 0, 1000)
-        check_number(self.b, "b", 0, 1000)
-        check_number(self.c, "c", 0, 1)
         if self.a == self.b == 0:
             raise ValueError("a and b are both 0, so every subset would score 0.")
         if not callable(self.f):
@@ -149,8 +119,6 @@ class FRMRRP(EvolvingSelector):
                 f"FRMRRP compares every pair of columns and takes at most {MAX_COLUMNS:,}, not "
                 f"{m:,}. Shortlist them first, with FisherScore or MRMR."
             )
-        if self.clip_outliers:
-            table = clip_outliers(table)
         information = Information(table, labels, self.n_bins, self.binning, self.n_jobs)
         association = Association(table, self.n_jobs)
         fitness = FRMRRPFitness(information, association, self.a, self.b, self.c, self.f)

@@ -1,6 +1,8 @@
-"""SFSDFC's two distances between columns. Both run from 0 (copies) to 1 (unrelated)."""
+"""SFSDFC's two distances between columns. Both run from 0 (copies) to 1 (unrelated).
 
-from abc import ABC, abstractmethod
+Called with rows and columns, each gives a fresh block of the distance matrix. Its `work` lists the
+values multiplied or counted for each block so far.
+"""
 
 import numpy as np
 
@@ -13,18 +15,7 @@ Columns = slice | np.ndarray
 _ROUNDING = 1e-11  # Copies come out this close, and roots of the distance would magnify it.
 
 
-class ColumnDistance(ABC):
-    """Distances between the columns of a table, a block at a time."""
-
-    n_columns: int
-    work: list[int]  # Values multiplied or counted for each block so far.
-
-    @abstractmethod
-    def __call__(self, rows: Columns, columns: Columns) -> np.ndarray:
-        """A fresh block of the distance matrix."""
-
-
-class CompressionDistance(ColumnDistance):
+class CompressionDistance:
     """MICI / (Var j + Var k) of min-max scaled numeric columns (SFSDFC, Eq. 1)."""
 
     def __init__(self, table: Table, n_jobs: int | None = None) -> None:
@@ -48,15 +39,18 @@ def _compress(block: np.ndarray, down: np.ndarray, across: np.ndarray) -> None:
             row[k] = distance if distance > _ROUNDING else 0.0
 
 
-class UncertaintyDistance(ColumnDistance):
+class UncertaintyDistance:
     """1 - symmetric uncertainty of discrete columns (SFSDFC, Eq. 2)."""
 
     def __init__(self, information: Information, n_rows: int) -> None:
-        self.n_columns, self._n_rows, self.work = information.n_columns, n_rows, []
-        self._information = information
+        self.n_columns, self._n_rows, self._information = information.n_columns, n_rows, information
+        self.work: list[int] = []
 
     def __call__(self, rows: Columns, columns: Columns) -> np.ndarray:
         every = np.arange(self.n_columns)
         block = 1 - self._information.uncertainty(every[rows], every[columns])
         self.work.append(block.size * self._n_rows)
         return np.where(block > _ROUNDING, block, 0.0)
+
+
+ColumnDistance = CompressionDistance | UncertaintyDistance

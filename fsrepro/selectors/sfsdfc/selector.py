@@ -1,7 +1,6 @@
 """SFSDFC: cluster the columns, then keep each cluster's centre and most relevant member."""
 
 from math import isqrt
-from typing import Any
 
 import numpy as np
 
@@ -16,13 +15,19 @@ from fsrepro.selectors.sfsdfc.distances import (
 )
 from fsrepro.selectors.sfsdfc.knn_information import neighbour_information
 from fsrepro.selectors.sfsdfc.released import cluster_as_released
-from fsrepro.tabular.options import TooLargeError, check_choice, check_number
+from fsrepro.tabular.options import (
+    TooLargeError,
+    choice,
+    number,
+    with_options,
+)
 from fsrepro.tabular.screening import MAX_LEVELS
 from fsrepro.tabular.table import Table
 
 MAX_COLUMNS = {"paper": 50_000, "released": 5000}  # The second holds all the distances at once.
 
 
+@with_options
 class SFSDFC(Selector):
     """Supervised feature selection by density-based feature clustering.
 
@@ -79,28 +84,10 @@ class SFSDFC(Selector):
     [8, 9, 11, 18, 21, 27]
     """
 
-    def __init__(
-        self,
-        *,
-        variant: str = "paper",
-        radius: float = 2 / 3,
-        gamma: float = 5.0,
-        task: str = "auto",
-        categorical_features: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.variant = variant
-        self.radius = radius
-        self.gamma = gamma
-        self.task = task
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-
-    def _check_options(self) -> None:
-        super()._check_options()
-        check_choice(self.variant, "variant", list(MAX_COLUMNS))
-        check_number(self.radius, "radius", 0)
-        check_number(self.gamma, "gamma", 0)
+    variant: str = choice("paper", "released")
+    radius: float = number(2 / 3, 0)
+    gamma: float = number(5.0, 0)
+    task: str = "auto"
 
     def _fit(self, table: Table, labels: np.ndarray) -> np.ndarray:
         if table.n_columns > (most := MAX_COLUMNS[self.variant]):
