@@ -85,12 +85,7 @@ def race(name: str, numbers: range = range(3)) -> list[dict]:
     data, target = EncodedTable(X, encode_table(X)), Target.of(y, len(y), "classification")
     rows = []
     for number, (train, test) in zip(numbers, make_folds(3, X, y), strict=False):
-        fold = Fold(
-            data,
-            Target.of(y, len(y), "classification"),
-            (train, test),
-            Preparation("standard", one_hot=True),
-        )
+        fold = Fold(data, target, (train, test), Preparation("standard", one_hot=True))
 
         @cache
         def score(columns: tuple, fold: Fold = fold, train=train, test=test) -> float:

@@ -2,12 +2,3 @@
 
 from fsrepro.datasets.catalog import DatasetInfo, dataset_info, dataset_names
 from fsrepro.datasets.loading import DatasetUnavailableError, export_datasets, load_dataset
-
-__all__ = [
-    "DatasetInfo",
-    "DatasetUnavailableError",
-    "dataset_info",
-    "dataset_names",
-    "export_datasets",
-    "load_dataset",
-]

@@ -8,24 +8,3 @@ from fsrepro.evaluation.forest import default_estimator
 from fsrepro.evaluation.methods import ALL_COLUMNS, CONTROLS, GUESS, RANDOM, NoColumns, RandomSubset
 from fsrepro.evaluation.preparation import Preparation
 from fsrepro.evaluation.ranks import RankTest, pairwise_tests, rank_rows, rank_test, stability
-
-__all__ = [
-    "ALL_COLUMNS",
-    "CONTROLS",
-    "GUESS",
-    "RANDOM",
-    "NoColumns",
-    "Preparation",
-    "RandomSubset",
-    "RankTest",
-    "StableKNN",
-    "cached",
-    "default_estimator",
-    "evaluate",
-    "make_folds",
-    "one_run",
-    "pairwise_tests",
-    "rank_rows",
-    "rank_test",
-    "stability",
-]

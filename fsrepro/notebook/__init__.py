@@ -11,15 +11,3 @@ from fsrepro.papers.verdicts import Claim, leads
 from fsrepro.plots import use_style
 
 use_style()
-
-__all__ = [
-    "Claim",
-    "fixed",
-    "judge_readings",
-    "leads",
-    "plus_minus",
-    "save_figure",
-    "save_table",
-    "show",
-    "verdict",
-]

@@ -7,8 +7,6 @@ if TYPE_CHECKING:
 
 PAPERS = {"sfsdfc": "SFSDFC", "fscsh": "FS-CSH", "frmrrp": "fRMRRP"}  # By folder.
 
-__all__ = ["PAPERS", "rerun"]
-
 
 def __getattr__(name: str) -> Any:
     """Import `rerun` on first use: listing the notebooks should not wait for scikit-learn."""

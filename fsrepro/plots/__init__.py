@@ -2,5 +2,3 @@
 
 from fsrepro.plots.ranks import plot_critical_difference
 from fsrepro.plots.style import literal, method_colour, method_styles, use_style
-
-__all__ = ["literal", "method_colour", "method_styles", "plot_critical_difference", "use_style"]

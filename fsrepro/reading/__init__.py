@@ -2,5 +2,3 @@
 
 from fsrepro.reading.context import ReadError, ReadWarning, find_column
 from fsrepro.reading.reader import read_table
-
-__all__ = ["ReadError", "ReadWarning", "find_column", "read_table"]

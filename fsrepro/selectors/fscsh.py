@@ -12,12 +12,7 @@ from fsrepro.measures.circle import class_criteria, map_labels
 from fsrepro.measures.ring_clusters import criterion, merge_clusters, primary_clusters
 from fsrepro.measures.ring_som import LANES, ring_draws, ring_schedule, train_ring
 from fsrepro.selectors.base import Ranker
-from fsrepro.tabular.options import (
-    TooLargeError,
-    choice,
-    number,
-    with_options,
-)
+from fsrepro.tabular.options import TooLargeError, choice, number, with_options
 from fsrepro.tabular.table import Table
 from fsrepro.threads import CACHE_CELLS, spans, thread_map, worker_count
 

@@ -8,12 +8,7 @@ from fsrepro.measures.genetic_algorithm import Fitness, evolve, majority_vote
 from fsrepro.measures.information import Information
 from fsrepro.measures.subset_fitness import PairwiseFitness
 from fsrepro.selectors.base import Selector
-from fsrepro.tabular.options import (
-    TooLargeError,
-    choice,
-    number,
-    with_options,
-)
+from fsrepro.tabular.options import TooLargeError, choice, number, with_options
 from fsrepro.tabular.table import Table
 
 MAX_GENES = 40_000_000  # In a population: the paper's 10m individuals reach this at 2,000 columns.

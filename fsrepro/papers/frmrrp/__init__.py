@@ -11,17 +11,3 @@ from fsrepro.papers.frmrrp.protocol import (
     splits,
 )
 from fsrepro.papers.frmrrp.subsets import all_subsets, fitnesses
-
-__all__ = [
-    "EXPERIMENTS",
-    "READINGS",
-    "STANDARDISED",
-    "SVM",
-    "all_subsets",
-    "dataset_names",
-    "fitnesses",
-    "load",
-    "run",
-    "searches",
-    "splits",
-]

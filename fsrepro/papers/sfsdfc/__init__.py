@@ -10,20 +10,3 @@ from fsrepro.papers.sfsdfc.protocol import (
     cross_validate,
     proposed,
 )
-
-__all__ = [
-    "DATASETS",
-    "EXPERIMENTS",
-    "INFERRED_LABELS",
-    "METHODS",
-    "READINGS",
-    "RIVALS",
-    "beside_paper",
-    "cross_validate",
-    "is_discrete",
-    "load",
-    "mean_ranks",
-    "misranked",
-    "proposed",
-    "readable",
-]

@@ -10,12 +10,7 @@ from fsrepro.measures.information import Information
 from fsrepro.measures.subset_fitness import FRMRRPFitness
 from fsrepro.selectors.frmrrp.optimum import best_subset
 from fsrepro.selectors.genetic import EvolvingSelector
-from fsrepro.tabular.options import (
-    TooLargeError,
-    choice,
-    number,
-    with_options,
-)
+from fsrepro.tabular.options import TooLargeError, choice, number, with_options
 from fsrepro.tabular.table import Table
 
 MAX_COLUMNS = 40_000  # Two copies of a bit per pair of columns: 400 MB.

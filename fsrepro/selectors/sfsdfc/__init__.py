@@ -1,5 +1,3 @@
 """SFSDFC: its distances, clustering and relevance."""
 
 from fsrepro.selectors.sfsdfc.selector import SFSDFC
-
-__all__ = ["SFSDFC"]

@@ -15,12 +15,7 @@ from fsrepro.selectors.sfsdfc.distances import (
 )
 from fsrepro.selectors.sfsdfc.knn_information import neighbour_information
 from fsrepro.selectors.sfsdfc.released import cluster_as_released
-from fsrepro.tabular.options import (
-    TooLargeError,
-    choice,
-    number,
-    with_options,
-)
+from fsrepro.tabular.options import TooLargeError, choice, number, with_options
 from fsrepro.tabular.screening import MAX_LEVELS
 from fsrepro.tabular.table import Table
 
