@@ -1,33 +1,20 @@
-"""The `fsrepro` command."""
+"""The `fsrepro` command. Each subcommand imports its libraries only when it runs."""
 
 import io
 import sys
-from importlib import import_module
 
 import click
 
-_MODULES = {
-    "list": "reproduce",
-    "reproduce": "reproduce",
-    "select": "select",
-    "apply": "apply",
-    "data": "data",
-}
+from fsrepro.cli.apply import apply_command
+from fsrepro.cli.data import data_command
+from fsrepro.cli.reproduce import list_command, reproduce_command
+from fsrepro.cli.select import select_command
 
 
-class _LazyGroup(click.Group):
-    """Imports only the command that is run, so that none pays for another's libraries."""
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
-
-    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
-        if name not in _MODULES:
-            return None
-        return getattr(import_module(f"fsrepro.cli.{_MODULES[name]}"), f"{name}_command")
-
-
-@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[list_command, reproduce_command, select_command, apply_command, data_command],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="fsrepro")
 def main() -> None:
     """Reproduce three feature-selection papers, or choose columns from your own table."""

@@ -25,7 +25,7 @@ def apply_command(selection: Path, file: Path, out: Path, **reading: Any) -> Non
     SELECTION is the selection.json of `fsrepro select`. FILE is read as the first file was, unless
     an option says otherwise.
     """
-    from fsrepro.report.selection import Selection  # pandas is slow to import
+    from fsrepro.report.selection import Selection
 
     if out.exists() and any(map(out.samefile, [file, selection])):
         raise click.UsageError(f"That would overwrite the input {out}. Choose another --out.")

@@ -13,8 +13,13 @@ TABLE_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 def many(name: str, help: str, metavar: str = "COLUMN") -> Any:
-    """An option that may be repeated."""
-    return click.option(name, multiple=True, metavar=metavar, help=f"{help} May be repeated.")
+    """An option that may be repeated, and gives a list."""
+    help += " May be repeated."
+    return click.option(name, multiple=True, metavar=metavar, help=help, callback=_as_list)
+
+
+def _as_list(context: click.Context, option: click.Parameter, values: tuple) -> list:
+    return list(values)
 
 
 def _switch(name: str, help: str) -> Any:
@@ -47,11 +52,7 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
 def given(reading: dict[str, Any]) -> dict[str, Any]:
     """The reading options that were set, as `read_table` takes them."""
     reading = reading | {"sep": reading["sep"] and reading["sep"].replace(r"\t", "\t")}
-    return {
-        name: list(value) if isinstance(value, tuple) else value
-        for name, value in sorted(reading.items())
-        if value not in (None, ())
-    }
+    return {name: value for name, value in sorted(reading.items()) if value not in (None, [])}
 
 
 @contextmanager

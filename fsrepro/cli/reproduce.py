@@ -7,10 +7,6 @@ from pathlib import Path
 import click
 from tqdm import tqdm
 
-from fsrepro.datasets.resources import resource_dir
-from fsrepro.notebook.catalog import RequestError, find_notebooks, parse_overrides
-from fsrepro.notebook.stored import stored_verdict
-
 SCRATCH = Path("fsrepro-runs")
 
 
@@ -18,10 +14,10 @@ SCRATCH = Path("fsrepro-runs")
 @click.argument("names", nargs=-1, metavar="[NAME]...")
 def list_command(names: tuple[str, ...]) -> None:
     """List the notebooks and their verdicts. With a NAME, also their parameters."""
-    try:
-        notebooks = find_notebooks(names)
-    except RequestError as error:
-        raise click.UsageError(str(error)) from None
+    from fsrepro.notebook.catalog import find_notebooks
+    from fsrepro.notebook.stored import stored_verdict
+
+    notebooks = find_notebooks(names)
     width = max((len(notebook.name) for notebook in notebooks), default=0)
     for notebook in notebooks:
         verdict = (stored_verdict(notebook.read()) or {}).get("verdict", "")
@@ -63,13 +59,11 @@ def reproduce_command(
 
     NAME is a folder (fscsh) or a notebook (fscsh/fig08). With no NAME, all of them run.
     """
-    from fsrepro.notebook.reproduce import reproduce  # papermill is slow to import
+    from fsrepro.notebook.catalog import find_notebooks, parse_overrides
+    from fsrepro.notebook.reproduce import reproduce
 
-    try:
-        notebooks = find_notebooks(names)
-        overrides = parse_overrides(notebooks, dict(parameters))
-    except RequestError as error:
-        raise click.UsageError(str(error)) from None
+    notebooks = find_notebooks(names)
+    overrides = parse_overrides(notebooks, dict(parameters))
     pdf, out = out is not None, _destination(out, overridden=bool(parameters))
 
     tally: Counter[str] = Counter()
@@ -91,6 +85,8 @@ def reproduce_command(
 
 
 def _destination(out: Path | None, *, overridden: bool) -> Path:
+    from fsrepro.datasets.resources import resource_dir
+
     home = resource_dir("notebooks").parent
     if out is None:
         in_checkout = (home / "pyproject.toml").exists()

@@ -3,7 +3,6 @@
 import os
 import signal
 import sys
-import tempfile
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +14,9 @@ import click
 from fsrepro.cli.in_process import run_notebook
 from fsrepro.cli.options import TABLE_FILE, given, many, plain_errors, reading_options
 from fsrepro.report import FILES, MARK, NOTEBOOK, PAGE, SELECTION
+
+# Parameters of the notebook. The other options are the reader's.
+_PASSED_ON = "target", "task", "scoring", "ignore", "keep", "group", "time", "max_features", "seed"
 
 
 @click.command("select")
@@ -50,46 +52,22 @@ from fsrepro.report import FILES, MARK, NOTEBOOK, PAGE, SELECTION
 @click.option("-j", "--jobs", type=click.IntRange(min=1), help="Cores to use. By default all.")
 @many("--nominal", "Read a column as categories, even if it holds numbers.")
 @reading_options
-def select_command(
-    file: Path,
-    target: str,
-    out: Path | None,
-    task: str,
-    scoring: str | None,
-    ignore: tuple[str, ...],
-    keep: tuple[str, ...],
-    group: str | None,
-    time: str | None,
-    max_features: int | None,
-    seed: int,
-    jobs: int | None,
-    **reading: Any,
-) -> None:
+def select_command(file: Path, out: Path | None, jobs: int | None, **options: Any) -> None:
     """Choose which columns of your table to keep, and write a report that says why.
 
     FILE is CSV, TSV, UCI .data, ARFF, KEEL .dat (each may be gzipped), a workbook or Parquet.
     """
     out = out or Path(f"{file.name.partition('.')[0]}-report")
     _refuse_to_overwrite(file, out)
-    parameters = {
-        "file": str(file.absolute()),
-        "target": target,
-        "task": task,
-        "scoring": scoring,
-        "ignore": list(ignore),
-        "keep": list(keep),
-        "group": group,
-        "time": time,
-        "max_features": max_features,
-        "reading": given(reading),
-        "seed": seed,
-        "n_jobs": jobs or -1,
-    }
+    parameters = {"file": str(file.absolute())} | {name: options.pop(name) for name in _PASSED_ON}
+    parameters |= {"reading": given(options), "n_jobs": jobs or -1}
     with plain_errors():
         with _on_signals(_stop):
             files, answer = _run(parameters)
+        from fsrepro.datasets.drafts import write_files
+
         with _on_signals(signal.SIG_IGN):  # for a moment, so that no report is half old
-            _write(files, out)
+            write_files(files, out)
     click.echo(answer)
     click.echo(f"Report: {out / PAGE}", err=True)
 
@@ -119,15 +97,6 @@ def _refuse_to_overwrite(file: Path, out: Path) -> None:
     nearest = next(path for path in (out, *out.absolute().parents) if path.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise click.UsageError(f"Cannot write to {out}. Choose another --out.")
-
-
-def _write(files: dict[str, bytes], out: Path) -> None:
-    out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".fsrepro-", dir=out) as scratch:
-        for name, content in files.items():
-            Path(scratch, name).write_bytes(content)
-        for name in files:
-            Path(scratch, name).replace(out / name)
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import tempfile
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -10,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from fsrepro.datasets.catalog import DatasetInfo
+from fsrepro.datasets.drafts import drafts_for
 
 LABEL = "target"
 _SUFFIXES = (".csv", ".csv.gz", ".npz")
@@ -46,18 +46,16 @@ def _numbers_if_possible(column: pd.Series) -> pd.Series:
 
 def write_file(folder: Path, info: DatasetInfo, X: pd.DataFrame, y: pd.Series) -> Path:
     """Write a dataset so that the file is either whole or absent, and the same on every run."""
-    path = folder / f"{info.name}.csv.gz"
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        draft = Path(scratch, path.name)
+    name = f"{info.name}.csv.gz"
+    with drafts_for(folder) as drafts:
         pd.concat([X, y], axis=1).to_csv(
-            draft,
+            drafts / name,
             index=False,
             float_format=lambda value: repr(float(value)).removesuffix(".0"),
             lineterminator="\n",
             compression={"method": "gzip", "mtime": 0, "compresslevel": 6},
         )
-        return draft.replace(path)
+    return folder / name
 
 
 def image_table(images: np.ndarray, labels: np.ndarray, info: DatasetInfo) -> pd.DataFrame:

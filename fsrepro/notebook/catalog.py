@@ -10,15 +10,12 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
+from click import UsageError
 
 from fsrepro.datasets.resources import resource_dir
 from fsrepro.papers import PAPERS
 
 INDEX, OVERVIEW = "index", "overview"
-
-
-class RequestError(ValueError):
-    """A notebook name or parameter that cannot be used."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +65,7 @@ def find_notebooks(names: Iterable[str] = (), root: Path | None = None) -> list[
         matches = [notebook for notebook in known if plain in _spellings(notebook.name)]
         if not matches:
             choices = {spelling for notebook in known for spelling in _spellings(notebook.name)}
-            raise RequestError(
+            raise UsageError(
                 f"No notebook is called {name!r}.{_hint(plain, choices)} `fsrepro list` shows all."
             )
         wanted.update(matches)
@@ -93,7 +90,7 @@ def parse_overrides(
     """
     known = {key for notebook in notebooks for key in notebook.defaults}
     for key in given.keys() - known:
-        raise RequestError(
+        raise UsageError(
             f"Unknown parameter {key!r}.{_hint(key, known)} "
             f"These notebooks take: {', '.join(sorted(known)) or 'nothing'}."
         )
@@ -104,7 +101,7 @@ def parse_overrides(
                 try:
                     overrides[notebook.name][key] = _parse(given[key], default)
                 except TypeError:
-                    raise RequestError(
+                    raise UsageError(
                         f"{notebook.name}: {key} must be a {type(default).__name__} "
                         f"like {default!r}, not {given[key]!r}."
                     ) from None

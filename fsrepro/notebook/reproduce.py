@@ -1,6 +1,5 @@
 """Run many notebooks side by side, and store each one that succeeds."""
 
-import os
 from collections.abc import Generator, Mapping, Sequence
 from concurrent.futures import as_completed
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from typing import Any, Literal
 import nbformat
 from joblib import cpu_count
 
+from fsrepro.datasets.drafts import write_files
 from fsrepro.notebook.catalog import INDEX, Notebook
 from fsrepro.notebook.execute import NotebookError, execute, notebook_threads
 from fsrepro.notebook.stored import drop_pdfs, saved_files, stored_verdict
@@ -54,14 +54,10 @@ def _run(
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         executed = execute(notebook.path, parameters, cwd=target.parent, cores=cores, pdf=pdf)
-        figures = {
-            out / "figures" / name: content
-            for name, content in saved_files(executed, notebook.name).items()
-        }
+        if figures := saved_files(executed, target.stem):
+            write_files(figures, (out / "figures" / notebook.name).parent)
         drop_pdfs(executed)
-        for path, content in figures.items():
-            _replace(path, content)
-        _replace(target, (nbformat.writes(executed) + "\n").encode())
+        write_files({target.name: (nbformat.writes(executed) + "\n").encode()}, target.parent)
     except NotebookError as error:
         if error.kind == "DatasetUnavailableError":
             return Outcome(notebook.name, "skipped", error.reason)
@@ -69,14 +65,3 @@ def _run(
     except Exception as error:  # One notebook's trouble must not stop the others.
         return Outcome(notebook.name, "failed", f"{type(error).__name__}: {error}")
     return Outcome(notebook.name, "done", (stored_verdict(executed) or {}).get("verdict", ""))
-
-
-def _replace(path: Path, content: bytes) -> None:
-    """Write a file whole or not at all."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

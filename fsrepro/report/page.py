@@ -9,9 +9,15 @@ import pandas as pd
 from markupsafe import Markup
 
 from fsrepro.comparison.export import to_csv
+from fsrepro.datasets.drafts import write_files
 from fsrepro.report import COLUMNS, MARK, PAGE, SELECTION, charts, holdout
 from fsrepro.report.findings import Findings
 from fsrepro.search.reasons import REDUNDANT
+
+
+def write_report(findings: Findings, folder: str | Path = ".") -> None:
+    """Write the `report_files` into a folder."""
+    write_files(report_files(findings), Path(folder))
 
 
 def report_files(findings: Findings) -> dict[str, bytes]:
@@ -22,12 +28,6 @@ def report_files(findings: Findings) -> dict[str, bytes]:
         COLUMNS: to_csv(findings.columns, 3).encode("utf-8-sig"),
         SELECTION: (json.dumps(findings.record(), indent=2) + "\n").encode(),
     }
-
-
-def write_report(findings: Findings, folder: str | Path = ".") -> None:
-    """Write the `report_files` into a folder."""
-    for name, content in report_files(findings).items():
-        Path(folder, name).write_bytes(content)
 
 
 def render(findings: Findings) -> str:

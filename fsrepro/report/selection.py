@@ -1,13 +1,13 @@
 """selection.json: the choice as data, and how to apply it to another file."""
 
 import json
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from fsrepro.datasets.drafts import drafts_for
 from fsrepro.reading.context import Context, ReadError
 from fsrepro.reading.retyping import TYPES, read_columns
 
@@ -56,15 +56,12 @@ class Selection:
         options: dict[str, Any] = {"header": self.settled.get("header") is not False}
         context = Context(**options | self.reading | reading, earlier=self.settled)
         table = read_columns(file, self.types, self.target, context, as_text=as_text)
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".fsrepro-", dir=out.parent) as scratch:
-            draft = Path(scratch, out.name)
+        with drafts_for(out.parent) as drafts:
             if as_text:
-                table.to_csv(draft, index=False, lineterminator="\n")
+                table.to_csv(drafts / out.name, index=False, lineterminator="\n")
             else:
                 try:
-                    table.to_parquet(draft, index=False, engine="pyarrow")
+                    table.to_parquet(drafts / out.name, index=False, engine="pyarrow")
                 except ImportError:
                     raise ReadError("Parquet needs: pip install 'fsrepro[parquet]'.") from None
-            draft.replace(out)
         return table, context.warnings

@@ -12,13 +12,14 @@ from pathlib import Path
 import nbformat
 import psutil
 import pytest
+from click import UsageError
 from click.testing import CliRunner
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from fsrepro.cli import main
-from fsrepro.cli import reproduce as commands
+from fsrepro.datasets import resources
 from fsrepro.notebook import catalog
-from fsrepro.notebook.catalog import Notebook, RequestError, parse_overrides
+from fsrepro.notebook.catalog import Notebook, parse_overrides
 from fsrepro.notebook.execute import execute
 
 PARAMETERS = "size = 300\nrate = 0.5\nloud = True\nnames = ['a']\nsolver = 'som'"
@@ -51,7 +52,7 @@ def write(path, *sources):
 
 def fsrepro(root, *arguments, ci=""):
     with pytest.MonkeyPatch.context() as patch:
-        for module in (catalog, commands):
+        for module in (catalog, resources):
             patch.setattr(module, "resource_dir", root.joinpath)
         patch.chdir(root)
         return CliRunner().invoke(main, arguments, env={"CI": ci})
@@ -179,7 +180,7 @@ def test_overrides_take_the_type_of_the_default(tmp_path):
     given = {"rate": "1", "loud": "false", "names": "x y, 7", "solver": "3"}
     parsed = parse_overrides(notebooks, given)["one"]
     assert repr(parsed) == repr({"rate": 1.0, "loud": False, "names": ["x y", "7"], "solver": "3"})
-    with pytest.raises(RequestError, match="rate"):
+    with pytest.raises(UsageError, match="rate"):
         parse_overrides(notebooks, {"rate": "fast"})
 
 
