@@ -29,6 +29,8 @@ class DatasetInfo:
         Whether rows with a missing value are dropped.
     built_from : str
         The package that the bundled copy comes from. Empty for a download.
+    download : dict
+        Where the owner keeps the files, and how to read them. Empty for a bundled dataset.
     note : str
     """
 
@@ -45,6 +47,7 @@ class DatasetInfo:
     nominal: list[str] = field(default_factory=list, repr=False)
     complete_rows_only: bool = False
     built_from: str = ""
+    download: dict = field(default_factory=dict, repr=False)
     note: str = ""
 
 

@@ -30,48 +30,12 @@ _RETRY = Retry(
     respect_retry_after_header=False,
 )
 
-# For each dataset: its zip under UCI's static/public, its older folder, and its files.
-_AT_UCI = {
-    "arrhythmia": ("5/arrhythmia", "arrhythmia", "arrhythmia.data"),
-    "breast_tissue": ("192/breast+tissue", "00192", "BreastTissue.xls"),
-    "credit_approval": ("27/credit+approval", "credit-screening", "crx.data"),
-    "heart_cleveland": ("45/heart+disease", "heart-disease", "processed.cleveland.data"),
-    "heart_statlog": ("145/statlog+heart", "statlog/heart", "heart.dat"),
-    "horse_colic": ("47/horse+colic", "horse-colic", "horse-colic.data", "horse-colic.test"),
-    "ilpd": (
-        "225/ilpd+indian+liver+patient+dataset",
-        "00225",
-        "Indian Liver Patient Dataset (ILPD).csv",
-    ),
-    "lsvt": (
-        "282/lsvt+voice+rehabilitation",
-        "00282/LSVT_voice_rehabilitation.zip",
-        "LSVT_voice_rehabilitation.xlsx",
-    ),
-    "page_blocks": ("78/page+blocks+classification", "page-blocks", "page-blocks.data.Z"),
-    "qsar_biodegradation": ("254/qsar+biodegradation", "00254", "biodeg.csv"),
-    "seeds": ("236/seeds", "00236", "seeds_dataset.txt"),
-    "soybean_small": ("91/soybean+small", "soybean", "soybean-small.data"),
-    "waveform": ("107/waveform+database+generator+version+1", "waveform", "waveform.data.Z"),
-}
-_SEPARATORS = dict.fromkeys(["heart_statlog", "horse_colic", "page_blocks", "seeds"], r"\s+")
-_SEPARATORS["qsar_biodegradation"] = ";"
-
-# Images that show glasses, first and last included. From R. Garreta and G. Moncecchi,
-# Learning scikit-learn: Machine Learning in Python, 2013.
-_GLASSES = (
-    "10-19 30-32 37-38 50-59 63-64 69-69 120-121 124-139 160-161 164-169 180-182 185-185 "
-    "189-192 194-194 196-199 260-279 300-309 330-339 358-369"
-)
-
 
 def download(info: DatasetInfo) -> tuple[pd.DataFrame, pd.Series]:
     """Return X and y from the first address that has them, or raise OSError about each."""
-    if info.name == "olivetti_faces":
-        addresses = [FACES]
-    else:
-        archive, folder, *_ = _AT_UCI[info.name]
-        addresses = [UCI + folder, urljoin(UCI, f"/static/public/{archive}.zip")]
+    addresses, at = [FACES], info.download
+    if "folder" in at:
+        addresses = [UCI + at["folder"], urljoin(UCI, f"/static/public/{at['zip']}.zip")]
     failures = []
     for address in addresses:
         try:
@@ -102,7 +66,7 @@ def _fetch(address: str) -> bytes:
 
 
 def _from_uci(address: str, info: DatasetInfo) -> pd.DataFrame:
-    names = _AT_UCI[info.name][2:]
+    names = info.download["files"]
     if address.endswith(".zip"):
         archive = zipfile.ZipFile(io.BytesIO(_fetch(address)))
         members = {PurePosixPath(member).name: member for member in archive.namelist()}
@@ -113,7 +77,7 @@ def _from_uci(address: str, info: DatasetInfo) -> pd.DataFrame:
         table = _from_workbook(files[0], info)
     else:
         texts = map(unlzw, files) if names[0].endswith(".Z") else files
-        sep = _SEPARATORS.get(info.name, ",")
+        sep = info.download.get("sep", ",")
         parts = [prepared.read_text(io.BytesIO(text), sep=sep, header=None) for text in texts]
         table = pd.concat(parts, ignore_index=True)
     if info.name == "horse_colic":
@@ -138,8 +102,7 @@ def _from_workbook(content: bytes, info: DatasetInfo) -> pd.DataFrame:
 def _faces(address: str, info: DatasetInfo) -> pd.DataFrame:
     pixels = loadmat(io.BytesIO(_fetch(address)))["faces"].T  # each image column by column
     glasses = np.zeros(len(pixels))
-    for run in _GLASSES.split():
-        first, last = map(int, run.split("-"))
+    for first, last in info.download["glasses"]:
         glasses[first : last + 1] = 1
     images = (pixels - pixels.min()).reshape(-1, 64, 64).transpose(0, 2, 1)
     return prepared.image_table(images, glasses, info)

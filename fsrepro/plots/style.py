@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from itertools import cycle
+from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
@@ -93,41 +94,9 @@ def _fonts() -> list[str]:
     return ["DejaVu Sans", *sorted(filter(_FALLBACK_FONTS.fullmatch, installed))]
 
 
-STYLE: dict[Any, Any] = {
-    "figure.figsize": (7.5, 4.0),
-    "figure.dpi": 110,
-    "figure.facecolor": "white",
-    "figure.constrained_layout.use": True,
-    "figure.titlesize": 12,
-    "figure.titleweight": "bold",
-    "font.family": _fonts(),
-    "font.size": 10,
-    "text.color": INK,
-    "axes.prop_cycle": cycler(color=PALETTE),
-    "axes.titlesize": 10.5,
-    "axes.titleweight": "bold",
-    "axes.titlelocation": "left",
-    "axes.labelcolor": INK,
-    "axes.edgecolor": GREY,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.axisbelow": True,
-    "axes.grid": True,
-    "grid.color": "#ECECEC",
-    "xtick.color": GREY,
-    "ytick.color": GREY,
-    "xtick.labelcolor": INK,
-    "ytick.labelcolor": INK,
-    "xtick.labelsize": 9,
-    "ytick.labelsize": 9,
-    "lines.linewidth": 1.6,
-    "lines.markersize": 5,
-    "legend.frameon": False,
-    "legend.fontsize": 9,
-    "image.cmap": "cividis",
-    "pdf.fonttype": 42,  # Embedded TrueType: publishers refuse the default, Type 3.
-    "ps.fonttype": 42,
-}
+_SHEET = Path(__file__).with_name("figures.mplstyle")
+STYLE: dict[Any, Any] = dict(mpl.rc_params_from_file(_SHEET, use_default_template=False))
+STYLE |= {"font.family": _fonts(), "axes.prop_cycle": cycler(color=PALETTE)}
 
 
 def use_style() -> None:

@@ -105,7 +105,7 @@ def as_uci_text(table, sep):
 
 def test_the_catalog_has_a_source_for_all_35():
     assert len(dataset_names()) == 35
-    assert sorted(OTHERS) == sorted([*downloads._AT_UCI, "olivetti_faces"])
+    assert [name for name in dataset_names() if dataset_info(name).download] == OTHERS
 
 
 @pytest.mark.parametrize("name", BUNDLED)
