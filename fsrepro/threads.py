@@ -70,7 +70,10 @@ def thread_map(
     function: Callable[[Piece], Result], pieces: Sequence[Piece], n_jobs: int | None
 ) -> Iterator[Result]:
     """Yield `function(piece)` in order."""
-    with thread_team(n_jobs if len(pieces) > 1 else 1) as team:
+    if n_jobs is None or len(pieces) == 1:
+        yield from map(function, pieces)
+        return
+    with thread_team(n_jobs) as team:
         yield from team(function, pieces)
 
 

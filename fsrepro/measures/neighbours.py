@@ -34,9 +34,10 @@ def manhattan_neighbours(
 
 
 def euclidean_neighbours(points: np.ndarray, n_neighbors: int, n_jobs: int | None) -> np.ndarray:
-    """Each row's nearest other rows. `points` must be whole numbers with squared norms below 2⁵¹.
+    """Each row's nearest other rows and their squared distances, as (2, rows, n_neighbors).
 
-    Their dot products are then exact, whichever way a BLAS library orders them.
+    `points` must be whole numbers with squared norms below 2⁵¹. Their dot products are then exact,
+    whichever way a BLAS library orders them.
     """
     n_rows = len(points)
     half_norms = np.einsum("ij,ij->i", points, points) / 2
@@ -51,9 +52,9 @@ def euclidean_neighbours(points: np.ndarray, n_neighbors: int, n_jobs: int | Non
             # Not the distance, but it orders a query's rows as the distance does.
             np.subtract(half_norms[tile], distances, out=distances)
             _keep_nearest(distances, tile.start, one_group, queries, nearest, found)
-        return found[:, 0]
+        return np.array([found[:, 0], 2 * (nearest[:, 0] + half_norms[strip, None])], np.int64)
 
-    return np.concatenate(list(thread_map(search, spans(n_rows, 256), n_jobs)))
+    return np.concatenate(list(thread_map(search, spans(n_rows, 256), n_jobs)), axis=1)
 
 
 @kernel

@@ -20,24 +20,27 @@ def clip_outliers(table: Table) -> Table:
         some = suspects[span]
         rising = table.filled(some)
         rising.sort()
-        low[some], high[some] = -_ceiling(-rising[:, ::-1]), _ceiling(rising)
-    if (low <= table.low).all() and (high >= table.high).all():
+        low[some] = np.maximum(low[some], -_ceiling(-rising[:, ::-1]))
+        high[some] = np.minimum(high[some], _ceiling(rising))
+    if not ((low > table.low) | (high < table.high)).any():
         return table
-    return Table.of(table.values.clip(low, high), table.nominal)
+    return replace(table, values=table.values.clip(low, high), low=low, high=high)
 
 
 def _may_be_wild(table: Table) -> np.ndarray:
-    """Rule out, from a sample of rows, the columns whose extremes lie too near their middle."""
-    count = min(table.n_rows, max(24, table.n_rows // 32), 1024)
-    rows = np.arange(count) * 1_000_003 % table.n_rows  # A prime step follows no pattern of rows.
-    rising = np.ascontiguousarray(table.values[rows].T)
-    rising.sort()  # Missing values sort last.
-    known = count - np.count_nonzero(np.isnan(rising), axis=1) if table.has_missing.any() else count
-    # The margin on the tail keeps the sample's middle inside the whole column's.
-    skip = np.minimum(_TAIL * known + 0.8 * np.sqrt(known), (known - 1) / 2).astype(int)
-    each = np.arange(table.n_columns)
-    lower, upper = rising[each, skip], rising[each, known - 1 - skip]
-    return ~(np.maximum(table.high - upper, lower - table.low) <= _FAR * (upper - lower))
+    """Rule out the columns in which over a tail's share of the rows lie far out on each side.
+
+    The rest of such a column is too wide for any empty stretch to count. Long ones are sampled.
+    """
+    n_rows, count = table.n_rows, min(table.n_rows, max(128, table.n_rows // 32), 1024)
+    # A prime step follows no pattern of rows.
+    sample = table.values[np.arange(count) * 1_000_003 % n_rows if count < n_rows else slice(None)]
+    middle = np.where(table.has_missing, table.medians, np.full(count, 1 / count) @ sample)
+    far_out = np.maximum(table.high - middle, middle - table.low) / (2 * _FAR + 0.99)
+    above = (sample >= middle + far_out).sum(axis=0, dtype=np.int16)
+    below = (sample <= middle - far_out).sum(axis=0, dtype=np.int16)
+    sampling_error = 0.8 * np.sqrt(count * (1 - count / n_rows))
+    return np.minimum(above, below) <= np.ceil(_TAIL * count) + sampling_error
 
 
 def _ceiling(rising: np.ndarray) -> np.ndarray:

@@ -5,15 +5,12 @@ import numpy as np
 TOLERANCE = 1e-10
 
 
-def _slack(scores: np.ndarray | float) -> np.ndarray:
-    return TOLERANCE * np.clip(np.abs(scores), 1e-3, 1e300)
-
-
 def best_first(scores: np.ndarray) -> np.ndarray:
     """Indices in falling score."""
     order = np.argsort(-scores)
     falling = scores[order]
-    tied = falling[1:] >= falling[:-1] - _slack(falling[:-1])
+    slack = TOLERANCE * np.abs(falling[:-1]).clip(1e-3, 1e300)
+    tied = falling[1:] >= falling[:-1] - slack
     if not tied.any():
         return order
     starts = np.cumsum(np.append(False, ~tied)) * len(order)  # Lifts each tie above the last.

@@ -143,9 +143,11 @@ class TableSelector(SelectorMixin, BaseEstimator):
         return data
 
     def _check_columns(self, X: pd.DataFrame | np.ndarray, *, reset: bool) -> None:
-        if isinstance(X, pd.DataFrame):
-            X = with_distinct_names(X)
-        validate_data(self, X, skip_check_array=True, reset=reset)
+        if reset and isinstance(X, np.ndarray) and not hasattr(self, "feature_names_in_"):
+            self.n_features_in_ = X.shape[1]  # Looking for names would take a tenth of a small fit.
+            return
+        named = with_distinct_names(X) if isinstance(X, pd.DataFrame) else X
+        validate_data(self, named, skip_check_array=True, reset=reset)
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self)
@@ -216,8 +218,8 @@ class Selector(TableSelector):
         self
         """
         data = self._screen(X, y)
-        table = clip_outliers(data.usable) if vars(self).get("clip_outliers") else data.usable
         with one_native_thread():
+            table = clip_outliers(data.usable) if vars(self).get("clip_outliers") else data.usable
             self.support_ = self._fit(table, self._labels_from(data.target))
         return self
 
@@ -289,8 +291,7 @@ class GreedyRanker(Ranker):
 
     def _scores_from_picks(self, picks: np.ndarray, relevance: np.ndarray) -> np.ndarray:
         self._relevance, self.relevance_ = relevance, self._spread(relevance, 0.0)
-        by_relevance = best_first(relevance)
-        order = np.append(picks, by_relevance[~np.isin(by_relevance, picks)]).astype(np.intp)
+        order = pd.unique(np.append(picks, best_first(relevance)))
         scores = np.empty(len(order))
         scores[order] = np.arange(len(order), 0, -1) / len(order)
         return scores

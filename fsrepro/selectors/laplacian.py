@@ -93,10 +93,10 @@ def laplacian_scores(table: Table, n_neighbors: int, n_jobs: int | None = None) 
 
     n_rows = table.n_rows
     rows = np.repeat(np.arange(n_rows), n_neighbors)
-    neighbours = euclidean_neighbours(points, n_neighbors, n_jobs).ravel()
-    pairs = np.unique(np.minimum(rows, neighbours) * n_rows + np.maximum(rows, neighbours))
-    first, second = np.divmod(pairs, n_rows)
-    lengths = _squared_lengths(points, first, second)
+    neighbours, lengths = euclidean_neighbours(points, n_neighbors, n_jobs).reshape(2, -1)
+    edges = np.minimum(rows, neighbours) * n_rows + np.maximum(rows, neighbours)
+    edges, places = np.unique(edges, return_index=True)
+    (first, second), lengths = np.divmod(edges, n_rows), lengths[places]
     weights = np.exp(-np.minimum(lengths / (lengths.mean() or 1.0), _LARGEST_EXPONENT))
     degrees = np.bincount(first, weights, n_rows) + np.bincount(second, weights, n_rows)
 
@@ -104,17 +104,6 @@ def laplacian_scores(table: Table, n_neighbors: int, n_jobs: int | None = None) 
     points -= degrees @ points / degrees.sum()
     points *= points
     return design.per_column(roughness) / design.per_column(degrees @ points)
-
-
-@kernel
-def _squared_lengths(points: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    lengths = np.empty(len(first), np.int64)
-    for edge in range(len(first)):
-        a, b, total = points[first[edge]], points[second[edge]], np.int64(0)
-        for f in range(len(a)):
-            total += np.int64((a[f] - b[f]) * (a[f] - b[f]))  # Integer sums vectorise.
-        lengths[edge] = total
-    return lengths
 
 
 @kernel

@@ -63,8 +63,9 @@ def encode_table(X: Any, categorical_features: Any = None) -> Table:
         frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X, copy=False)
         values = np.empty(X.shape, order="F")
         values[:, plain] = frame.iloc[:, plain].to_numpy(dtype=float)
-        for position in np.flatnonzero(~plain).tolist():
-            column, declared = frame.iloc[:, position], nominal[position]
+        others = np.flatnonzero(~plain)
+        for position, (_, column) in zip(others, frame.iloc[:, others].items(), strict=True):
+            declared = nominal[position]
             found = None if declared else as_numbers(column, eager=categorical_features is not None)
             if found is None:
                 values[:, position] = codes = _level_codes(column)

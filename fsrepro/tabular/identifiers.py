@@ -29,6 +29,8 @@ def find_identifiers(
     if n_rows < 8:
         return {}
     found = dict.fromkeys(np.flatnonzero(table.n_levels == n_rows).tolist(), _DISTINCT)
+    if not (likely or isinstance(X, pd.DataFrame)):  # An array has no names.
+        return found
     many = max(30, n_rows // 50) if likely else n_rows
     spans = table.high - table.low + 1
     whole = table.low == np.floor(table.low)

@@ -30,12 +30,14 @@ class Target:
         """Read `y` for one of `TASKS`, or for `CLASSES_ONLY` or `LIKELY_CLASSES`."""
         if y is None:
             raise ValueError("This selector requires y to be passed, but the target y is None.")
-        y = as_column(y)
+        if not (type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind in "ifb"):
+            y = as_column(y)
+            y = y.to_numpy() if y.dtype in (int, float, bool) else y
         if len(y) != n_rows:
             raise ValueError(
                 f"X and y have inconsistent numbers of samples: {n_rows} rows and {len(y)} labels."
             )
-        codes, distinct = pd.factorize(y.to_numpy() if y.dtype in (int, float, bool) else y)
+        codes, distinct = pd.factorize(y)
         if len(missing := np.flatnonzero(codes < 0)):
             raise ValueError(
                 f"y has {len(missing)} missing label(s) (NaN), the first at position {missing[0]}. "
