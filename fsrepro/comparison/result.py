@@ -362,11 +362,8 @@ class Comparison:
             raise ValueError(f"A test needs two selectors, but has only {list(table)}.{remedy}")
         if not mixed_sizes:
             table = table[self._of_one_size(rows, list(table))]
-        if table.index.name != "fold":
-            return table, None
-        if "n_test" in rows:
-            return table, float(rows.n_test.sum() / rows.n_train.sum())
-        return table, 1 / max(len(table) - 1, 1)
+        over_folds = table.index.name == "fold"
+        return table, float(rows.n_test.sum() / rows.n_train.sum()) if over_folds else None
 
     def _of_one_size(self, rows: pd.DataFrame, names: list[str]) -> list[str]:
         """Those of the selectors that are fair to rank, or all if that leaves no pair."""

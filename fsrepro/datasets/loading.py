@@ -51,11 +51,9 @@ def load_dataset(name: str) -> Dataset:
     ((178, 13), 3)
     """
     info = dataset_info(name)
-    for folder in (resource_dir("data"), _user_folder()):
+    for folder in (resource_dir("data"), _user_folder(), _download_cache()):
         if folder and (path := prepared.find_file(folder, name)):
             return _read(path, info)
-    if path := prepared.find_file(_download_cache(), name):
-        return _read(path, info)
     return _download(info)
 
 

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fsrepro.evaluation import trees
 from fsrepro.jit import kernel
+from fsrepro.tabular.options import with_options
 from fsrepro.tabular.target import CLASSIFICATION, REGRESSION
 
 _SMOOTHING = 5  # Rows added to each class, so that a class of two does not win on one stray vote.
@@ -86,14 +87,17 @@ def _samples(
     return members[(sizes.cumsum() - sizes)[owner] + places % sizes[owner]], quotas
 
 
+@with_options
 class _ForestEstimator(BaseEstimator):
     """`Forest` for finite float arrays, which it cuts at the training rows' quantiles."""
 
-    def _grow(self, X: np.ndarray, y: np.ndarray, random_state: Any) -> Self:
+    random_state: Any = None
+
+    def _grow(self, X: np.ndarray, y: np.ndarray) -> Self:
         places = np.linspace(0, len(X) - 1, min(len(X), 256)).round().astype(int)
         quantiles = np.sort(X.T)[:, places]
         self.edges_ = np.ascontiguousarray(quantiles[:, 1:] / 2 + quantiles[:, :-1] / 2)
-        seed = check_random_state(random_state).randint(2**31 - 1)
+        seed = check_random_state(self.random_state).randint(2**31 - 1)
         self.forest_ = Forest.grow(_cut(X, self.edges_), np.zeros(X.shape[1], bool), y, seed)
         return self
 
@@ -104,19 +108,18 @@ class _ForestEstimator(BaseEstimator):
         )
 
 
+@with_options
 class ForestClassifier(ClassifierMixin, _ForestEstimator):
     """Fifty extra trees. `balanced` takes all classes to be equally common."""
 
-    def __init__(self, random_state: Any = None, balanced: bool = True) -> None:
-        self.random_state = random_state
-        self.balanced = balanced
+    balanced: bool = True
 
     def fit(self, X: Any, y: Any) -> Self:
         X, y = validate_data(self, X, y, dtype=float, order="F")
         self.classes_, codes, self.class_sizes_ = np.unique(
             y, return_inverse=True, return_counts=True
         )
-        return self._grow(X, codes, self.random_state)
+        return self._grow(X, codes)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         chances = self._predict(X)
@@ -133,12 +136,9 @@ class ForestClassifier(ClassifierMixin, _ForestEstimator):
 class ForestRegressor(RegressorMixin, _ForestEstimator):
     """Fifty extra trees for a numeric target."""
 
-    def __init__(self, random_state: Any = None) -> None:
-        self.random_state = random_state
-
     def fit(self, X: Any, y: Any) -> Self:
         X, y = validate_data(self, X, y, dtype=float, order="F", y_numeric=True)
-        return self._grow(X, y.astype(float), self.random_state)
+        return self._grow(X, y.astype(float))
 
     def predict(self, X: Any) -> np.ndarray:
         return self._predict(X)
@@ -149,8 +149,9 @@ def default_estimator(
 ) -> Any:
     """Return a quick forest that sees interactions, ignores scale, and suits the `scoring`."""
     if task == REGRESSION:
-        return ForestRegressor(random_state)
-    return ForestClassifier(random_state, scoring in (None, "balanced_accuracy", "recall_macro"))
+        return ForestRegressor(random_state=random_state)
+    balanced = scoring in (None, "balanced_accuracy", "recall_macro")
+    return ForestClassifier(random_state=random_state, balanced=balanced)
 
 
 @kernel

@@ -67,7 +67,7 @@ def audit(data: ScreenedTable, units: np.ndarray | None) -> list[Flag]:
 
 
 def _is_date(data: ScreenedTable, j: int) -> bool:
-    return pd.DataFrame(data.original).dtypes.iloc[j].kind == "M"
+    return data.frame.dtypes.iloc[j].kind == "M"
 
 
 def _too_good(alone: pd.Series) -> pd.Series:
@@ -106,9 +106,8 @@ class _Sample:
     ) -> None:
         self.data, self.skipped = data, skipped
         self.values, self.nominal = data.table.values[rows], data.table.nominal
-        frame = pd.DataFrame(data.original)
         for j in np.flatnonzero(self.nominal):
-            self.values[frame.iloc[rows, j].isna().to_numpy(), j] = np.nan
+            self.values[data.frame.iloc[rows, j].isna().to_numpy(), j] = np.nan
         self.y, self.labels = data.target.values[rows], pd.factorize(data.target.codes[rows])[0]
         # A copied row, or a patient's next visit with the same class, is no new evidence.
         owners = rows if units is None else units[rows]
@@ -188,12 +187,8 @@ class _Sample:
                 in_order = np.count_nonzero(steps) == n_values - 1 <= len(column) / 5
             else:
                 in_order = (steps >= 0).all() or (steps <= 0).all()
-            if (
-                in_order
-                and n_values > 2
-                and len(column) >= _FEWEST_ROWS
-                and not _is_date(self.data, j)
-            ):
+            enough = n_values > 2 and len(column) >= _FEWEST_ROWS
+            if in_order and enough and not _is_date(self.data, j):
                 found[j] = "it is the target on another scale, or cut into bands"
         return found
 

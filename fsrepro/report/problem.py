@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -42,9 +42,9 @@ class Problem:
     must_keep: list[str]
     left_out: dict[str, str]  # why each other column is not in `X`
     flags: list[Flag]
-    seed: int = 0
+    dates: dict[str, pd.Series]
+    seed: int
     drifts: bool = False  # whether the check, and not the user, asked for `times`
-    dates: dict[str, pd.Series] = field(default_factory=dict)
 
     @property
     def class_sizes(self) -> pd.Series:
@@ -125,34 +125,27 @@ def frame_problem(
 
     dates = date_columns(rows, as_text=[name for name in left_out if name not in aside][:20])
     dates = {name: dates[name] for name in dates if name not in [target, *must_keep]}
-    times, drifts = rows[time] if time else None, False
+    times = rows[time] if time else None
+    problem = Problem(
+        table, X, y, aim, measure, groups, units, times, must_keep, left_out, flags, dates, seed
+    )
     if times is not None:
         _check_times(times, aim, units)
-    else:
-        moving = {name: each for name, each in dates.items() if not sorted_by_class(each, aim)}
-        if name := find_drift(X, aim, units, moving, seed):
-            if not (known := dates[name].notna().to_numpy()).all():
-                X, y, aim = X[known], y[known], aim.take(np.flatnonzero(known))
-                groups = None if groups is None else groups[known]
-                units = None if units is None else units[known]
-            left_out[name], times, drifts = "the time column", dates[name][known], True
-            X = _remaining(X, left_out)
-    return Problem(
-        table,
-        X,
-        y,
-        aim,
-        measure,
-        groups,
-        units,
-        times,
-        must_keep,
-        left_out,
-        flags,
-        seed,
-        drifts,
-        dates,
-    )
+        return problem
+    moving = {name: each for name, each in dates.items() if not sorted_by_class(each, aim)}
+    drifting = find_drift(X, aim, units, moving, seed)
+    return _along(problem, drifting) if drifting else problem
+
+
+def _along(problem: Problem, name: str) -> Problem:
+    """The problem with a date column as its time, and without the rows that have no date."""
+    known = problem.dates[name].notna().to_numpy()
+    left_out = problem.left_out | {name: "the time column"}
+    by_row = {"X": _remaining(problem.X, left_out), "y": problem.y, "times": problem.dates[name]}
+    by_row |= {"groups": problem.groups, "units": problem.units}
+    dated = {key: rows[known] for key, rows in by_row.items() if rows is not None}
+    target = problem.target.take(np.flatnonzero(known))
+    return replace(problem, **dated, target=target, left_out=left_out, drifts=True)
 
 
 def file_columns(table: pd.DataFrame) -> list[str]:
@@ -191,10 +184,9 @@ def _roles(
 
 def _units(data: ScreenedTable, groups: pd.Series | None, without: list[str]) -> np.ndarray | None:
     """Join groups and copied rows, whatever the columns `without` hold."""
-    X = pd.DataFrame(data.original)
-    compared = ~X.columns.isin(without)
+    compared = ~data.names.isin(without)
     compared |= not compared.any()
-    return row_groups(data.table.take(compared), X.loc[:, compared], groups)
+    return row_groups(data.table.take(compared), data.frame.loc[:, compared], groups)
 
 
 def _remaining(rows: pd.DataFrame, left_out: dict[str, str]) -> pd.DataFrame:
