@@ -1,4 +1,4 @@
-# Needs only Python 3.11 or later. Every target first builds the pinned environment in .venv.
+# Needs only Python 3.14 or later. Every target first builds the pinned environment in .venv.
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
@@ -57,13 +57,13 @@ bench:  ## Race the selectors against their peers, and rewrite the docs' measure
 	$(ONE_THREAD) $(VENV)-bench/bin/python -m benchmarks.all_relevant
 	$(ONE_THREAD) $(VENV)-bench/bin/python -m benchmarks.calibration
 
-pins:  ## Bring requirements.txt into line with pyproject.toml; needs uv
-	uv pip compile --quiet pyproject.toml --extra test --universal --python-version 3.11 \
+pins:  ## Pin the latest releases that pyproject.toml allows; needs uv
+	uv pip compile --quiet --upgrade pyproject.toml --extra test --universal --python-version 3.14 \
 		--no-annotate --custom-compile-command "make pins" --output-file requirements.txt
 
 $(READY): requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else \
-		"fsrepro needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 14) else \
+		"fsrepro needs Python 3.14 or later. Name one, as in: make PYTHON=python3.14")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --requirement requirements.txt $(EXTRA) --editable .
 	touch $@

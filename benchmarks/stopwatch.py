@@ -26,7 +26,7 @@ class SelfTimed:
     failure: str = ""
 
     @classmethod
-    def of(cls, call: Callable[[], Any]) -> "SelfTimed":
+    def of(cls, call: Callable[[], Any]) -> SelfTimed:
         """CPU seconds, which on one thread are wall seconds less any wait for the core."""
         start = time.process_time()
         answer = call()

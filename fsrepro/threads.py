@@ -2,19 +2,16 @@
 
 import os
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
-Piece = TypeVar("Piece")
-Result = TypeVar("Result")
-Team = Callable[[Callable[[Any], Any], Sequence[Any]], Iterator[Any]]
+type Team = Callable[[Callable[[Any], Any], Sequence[Any]], Iterator[Any]]
 
 # Floats in a piece that stays in a core's cache while several passes are made over it.
 CACHE_CELLS = 65_536
@@ -50,23 +47,16 @@ def thread_team(n_jobs: int | None) -> Iterator[Team]:
         yield map
         return
 
-    def team_map(function: Callable[[Piece], Result], pieces: Sequence[Piece]) -> Iterator[Result]:
+    def team_map(function: Callable[[Any], Any], pieces: Sequence[Any]) -> Iterator[Any]:
         if len(pieces) == 1:
-            yield function(pieces[0])
-            return
-        running: deque[Future[Result]] = deque()
-        for piece in pieces:
-            running.append(pool.submit(function, piece))
-            if len(running) > 4 * workers:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
+            return map(function, pieces)
+        return pool.map(function, pieces, buffersize=4 * workers)
 
     with ThreadPoolExecutor(workers) as pool:
         yield team_map
 
 
-def thread_map(
+def thread_map[Piece, Result](
     function: Callable[[Piece], Result], pieces: Sequence[Piece], n_jobs: int | None
 ) -> Iterator[Result]:
     """Yield `function(piece)` in order."""
@@ -77,7 +67,7 @@ def thread_map(
         yield from team(function, pieces)
 
 
-def thread_each(
+def thread_each[Piece](
     function: Callable[[Piece], object], pieces: Sequence[Piece], n_jobs: int | None
 ) -> None:
     """Call `function` on each piece for its effect."""

@@ -8,7 +8,7 @@ from typing import Any, SupportsFloat
 import numpy as np
 import pandas as pd
 
-Decimals = int | Mapping[Any, int]
+type Decimals = int | Mapping[Any, int]
 
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}

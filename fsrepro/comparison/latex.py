@@ -42,7 +42,8 @@ def results_table(
             _plus_minus(*pair, decimals) for pair in zip(mean[name], spread[name], strict=True)
         ]
         own_size = name not in ranked and bool(mean[name].notna().all())
-        cells = [latex_text(str(name)) + r"$^\dagger$" * own_size, *map(_cell, texts, best[name])]
+        heading = latex_text(str(name)) + r"$^\dagger$" * own_size
+        cells = [heading, *map(_cell, texts, best[name], strict=True)]
         if len(mean) > 1:
             cells.append(_cell(_plus_minus(ranks[name], np.nan, 2), ranks[name] == ranks.min()))
         columns.append(cells)

@@ -225,7 +225,7 @@ class Comparison:
         controls: bool = False,
         mixed_sizes: bool = False,
         **only: Any,
-    ) -> "Figure":
+    ) -> Figure:
         """Draw the mean ranks, with a bar over the selectors that `rank_test` does not tell apart.
 
         Parameters
@@ -253,7 +253,7 @@ class Comparison:
         table = table.rename(columns={name: f"{name} (own size)" for name in others})
         return plot_ranks(rank_test(table, alpha, test_to_train), ax, title)
 
-    def plot_curves(self, *, ax: Any = None, title: str = "", **only: Any) -> "Figure":
+    def plot_curves(self, *, ax: Any = None, title: str = "", **only: Any) -> Figure:
         """Draw the score by size, with a panel for each dataset and estimator.
 
         Parameters

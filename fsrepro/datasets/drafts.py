@@ -13,7 +13,7 @@ def drafts_for(folder: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix=".fsrepro-", dir=folder) as drafts:
         yield Path(drafts)
         for draft in sorted(Path(drafts).iterdir()):
-            draft.replace(folder / draft.name)
+            draft.move_into(folder)
 
 
 def write_files(files: dict[str, bytes], folder: Path) -> None:

@@ -11,7 +11,7 @@ from fsrepro.datasets import prepared
 from fsrepro.datasets.catalog import DatasetInfo, dataset_info, dataset_names
 from fsrepro.datasets.resources import resource_dir
 
-Dataset = tuple[pd.DataFrame, pd.Series]
+type Dataset = tuple[pd.DataFrame, pd.Series]
 
 
 class DatasetUnavailableError(OSError):

@@ -29,19 +29,9 @@ def read_file(path: Path, info: DatasetInfo) -> pd.DataFrame:
 
 
 def read_text(source: Path | BinaryIO, **options: Any) -> pd.DataFrame:
-    """Read delimited text with `?` for missing values, rounding numbers as Python does.
-
-    The parser of pandas before 3.1 can be off in the last bit, which the checksum would see.
-    """
-    text = pd.read_csv(source, dtype=object, keep_default_na=False, na_values=["", "?"], **options)
-    return pd.DataFrame({name: _numbers_if_possible(column) for name, column in text.items()})
-
-
-def _numbers_if_possible(column: pd.Series) -> pd.Series:
-    try:
-        return column.astype("float64")
-    except ValueError:
-        return column
+    """Read delimited text with `?` for missing values, and every number as a float."""
+    table = pd.read_csv(source, keep_default_na=False, na_values=["", "?"], **options)
+    return table.astype(dict.fromkeys(table.select_dtypes("integer"), float))
 
 
 def write_file(folder: Path, info: DatasetInfo, X: pd.DataFrame, y: pd.Series) -> Path:

@@ -9,15 +9,13 @@ from contextvars import ContextVar
 from functools import wraps
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
 from fsrepro.evaluation.fingerprint import ENVIRONMENT, fingerprint
 
-P = ParamSpec("P")
-R = TypeVar("R")
 _RUN: ContextVar[ExitStack | None] = ContextVar("run", default=None)
 
 
@@ -85,8 +83,7 @@ def one_run() -> Iterator[ExitStack]:
     if (outer := _RUN.get()) is not None:
         yield outer
         return
-    with ExitStack() as run:
-        run.callback(_RUN.reset, _RUN.set(run))
+    with ExitStack() as run, _RUN.set(run):
         yield run
 
 
@@ -108,7 +105,7 @@ def progress_file(key: str | None) -> Iterator[Path | None]:
             path.unlink(missing_ok=True)
 
 
-def cached(function: Callable[P, R]) -> Callable[P, R]:
+def cached[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Keep the results of one of this package's pure, top-level functions on disk.
 
     Pass the data as an argument: what the function reads from a file is not part of the key.

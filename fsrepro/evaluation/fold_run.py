@@ -29,7 +29,7 @@ class Entry:
     key: str | None
 
     @classmethod
-    def of(cls, name: str, value: Any, identity: Any) -> "Entry":
+    def of(cls, name: str, value: Any, identity: Any) -> Entry:
         return cls(name, value, identity, fingerprint(identity))
 
 

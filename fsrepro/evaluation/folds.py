@@ -12,7 +12,7 @@ from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, check
 
 from fsrepro.tabular.frames import as_column, check_row_order
 
-Split = tuple[np.ndarray, np.ndarray]
+type Split = tuple[np.ndarray, np.ndarray]
 
 _ROWS_SPARED = 100  # Sampling leaves each class at least this many.
 _FEW_GROUPS = 60
@@ -75,8 +75,8 @@ def fair_folds(labels: np.ndarray, groups: np.ndarray | None, seed: int) -> list
 
     `labels` are a `Target`'s codes, and `groups` come from `row_groups`.
     """
-    count = min(5, np.bincount(labels).max(), 5 if groups is None else len(pd.unique(groups)))
-    folds = make_folds(int(count), labels, labels, groups, seed) if count > 1 else []
+    count = min(5, int(np.bincount(labels).max()), 5 if groups is None else len(pd.unique(groups)))
+    folds = make_folds(count, labels, labels, groups, seed) if count > 1 else []
     return _learnable(folds, labels, f"{'rows' if groups is None else 'groups'} in each class")
 
 

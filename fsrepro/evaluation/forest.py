@@ -38,7 +38,7 @@ class Forest:
         n_tried: int | None = None,
         tree_rows: int = 20_000,
         leaf_rows: int = 3,
-    ) -> "Forest":
+    ) -> Forest:
         """`y` holds class codes, or floats. Each tree sees about `tree_rows` rows at most."""
         numeric = y.dtype.kind == "f"
         # A mean moves smoothly, so more tries at each node pay.

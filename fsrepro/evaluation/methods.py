@@ -17,8 +17,8 @@ from sklearn.utils import get_tags
 from fsrepro.evaluation.preparation import Fold
 from fsrepro.selectors.base import TableSelector
 
-Subset = tuple[int, ...]
-Choice = tuple[Subset, float]  # The columns, and the seconds that fitting took.
+type Subset = tuple[int, ...]
+type Choice = tuple[Subset, float]  # The columns, and the seconds that fitting took.
 CONTROLS = RANDOM, ALL_COLUMNS, GUESS = ("Random", "All columns", "Guess the mean")
 _SIZE_OPTIONS = ("n_features_to_select", "n_features", "k_features")
 

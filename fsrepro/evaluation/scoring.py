@@ -15,7 +15,7 @@ from fsrepro.tabular.frames import check_row_order
 from fsrepro.tabular.options import check_choice
 from fsrepro.tabular.target import AUTO, LIKELY_CLASSES, REGRESSION, TASKS, Target
 
-Scorer = Callable[..., float]
+type Scorer = Callable[..., float]
 
 _AUCS = ("roc_auc_ovr", "roc_auc_ovr_weighted", "roc_auc_ovo", "roc_auc_ovo_weighted")
 

@@ -10,7 +10,7 @@ from fsrepro.jit import kernel
 from fsrepro.measures.ties import TOLERANCE
 
 # Scores a whole (individuals, columns) boolean population. An empty subset scores -inf.
-Fitness = Callable[[np.ndarray], np.ndarray]
+type Fitness = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)

@@ -115,7 +115,7 @@ def _parse(text: str, default: Any) -> Any:
         return [_parse(item.strip(), default[0]) for item in text.split(",")]
     try:
         value = ast.literal_eval({"true": "True", "false": "False"}.get(text, text))
-    except (ValueError, SyntaxError):
+    except ValueError, SyntaxError:
         value = text
     return _conform(value, default)
 

@@ -87,7 +87,7 @@ def notebook_threads(count: int) -> Iterator[ThreadPoolExecutor]:
     with _signals_as_exit(), ThreadPoolExecutor(count) as pool:
         try:
             yield pool
-        except (KeyboardInterrupt, SystemExit, GeneratorExit):
+        except KeyboardInterrupt, SystemExit, GeneratorExit:
             waiting = threading.Thread(target=pool.shutdown, kwargs={"cancel_futures": True})
             waiting.start()
             while waiting.is_alive():  # A kernel may be only just starting.

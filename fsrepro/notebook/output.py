@@ -9,7 +9,7 @@ import io
 import os
 from collections.abc import Sequence
 from html import escape
-from typing import Any, TypeAlias
+from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
@@ -25,7 +25,7 @@ from fsrepro.papers.verdicts import REPRODUCED, Claim, badge, mark, overall
 
 _DPI = 150
 
-Table: TypeAlias = pd.DataFrame | pd.Series
+type Table = pd.DataFrame | pd.Series
 
 
 def show(result: Table | Figure, decimals: Decimals = 2, *, alt: str = "") -> None:

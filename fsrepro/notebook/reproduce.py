@@ -31,7 +31,7 @@ def reproduce(
     out: Path,
     jobs: int | None = None,
     pdf: bool = False,
-) -> Generator[Outcome, None, None]:
+) -> Generator[Outcome]:
     """Run notebooks into out/notebooks and out/figures, yielding each outcome as it comes."""
     cores = jobs or cpu_count()
     experiments = [notebook for notebook in notebooks if notebook.name != INDEX]

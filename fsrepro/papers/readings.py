@@ -12,7 +12,7 @@ from fsrepro.tabular.options import check_choice
 FIRST, CHEAPER, FAVOURABLE = "first", "first, run cheaply", "most favourable"
 _MOST_COMBINATIONS = 8
 
-Questions = Mapping[str, Sequence[Any]]
+type Questions = Mapping[str, Sequence[Any]]
 
 
 @dataclass(frozen=True)

@@ -32,11 +32,10 @@ def plot_critical_difference(test: RankTest, ax: Axes | None = None, title: str 
         _, ax = plt.subplots(figsize=(7.5, 1.5 + 0.19 * k))
     styles = method_styles(test.mean_ranks.index)
     ranks = test.mean_ranks.sort_values(kind="stable")
-    # The library's own level is 0.05, and older releases take no other.
-    alike = (test.pair_p_values >= test.alpha).astype(float)
     drawn = critical_difference_diagram(
         ranks.rename(literal),
-        alike.rename(index=literal, columns=literal),
+        test.pair_p_values.rename(index=literal, columns=literal),
+        alpha=test.alpha,
         ax=ax,
         label_fmt_left="{label}  {rank:.2f} ",
         label_fmt_right=" {rank:.2f}  {label}",

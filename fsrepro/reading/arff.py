@@ -20,7 +20,7 @@ _JAVA_FIELDS = {"yy": "%y", "y": "%Y", "M": "%m", "MM": "%m", "MMM": "%b", "MMMM
 _JAVA_FIELDS |= {"D": "%j", "H": "%H", "h": "%I", "m": "%M", "s": "%S", "S": "%f", "a": "%p"}
 _JAVA_FIELDS |= {"E": "%a", "EEEE": "%A", "Z": "%z", "X": "%z", "z": "%Z"}
 
-Lines = Iterator[tuple[int, str]]
+type Lines = Iterator[tuple[int, str]]
 
 
 class Attribute(NamedTuple):
@@ -87,7 +87,7 @@ def _rows(lines: Lines, attributes: list[Attribute], context: Context) -> Iterat
         try:
             for place, token in zip(tokens[1:-1:2], tokens[2:-1:2], strict=True):
                 cells[int(place)] = _value(token)
-        except (ValueError, IndexError):
+        except ValueError, IndexError:
             raise ReadError(f"Line {number} is no valid sparse row: {quoted([line])}.") from None
         yield number, cells
     if weighted:

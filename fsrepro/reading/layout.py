@@ -10,7 +10,7 @@ import numpy as np
 from fsrepro.reading.columns import MISSING_AMONG_NUMBERS
 from fsrepro.reading.context import JOINT, Cells, Context, ReadError, check_cells, quoted, tidy
 
-Row = tuple[int, list[str]]  # the line number, and the cells
+type Row = tuple[int, list[str]]  # the line number, and the cells
 
 _HEAD_ROWS, _HEAD_COLUMNS = 200, 200  # What the header is judged on.
 _MOST_EXTRA_HEADERS = 4

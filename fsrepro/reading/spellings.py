@@ -57,7 +57,7 @@ def parse_plain_numbers(column: str) -> np.ndarray:
     try:
         return np.fromiter(map(float, texts), float, len(texts))
     except ValueError:
-        return np.fromiter(map(float, map(as_nan, texts, texts)), float, len(texts))
+        return np.fromiter(map(float, map(as_nan, texts, texts, strict=True)), float, len(texts))
 
 
 def parse_numbers(texts: list[str], mark: str) -> np.ndarray:

@@ -24,7 +24,7 @@ from fsrepro.reading.context import (
 )
 from fsrepro.reading.layout import Row
 
-Place = tuple[int, int]  # row and column, from 0
+type Place = tuple[int, int]  # row and column, from 0
 
 _ALWAYS_FITS, _MOST_EMPTY_PER_FILLED = 10**6, 100
 _ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"

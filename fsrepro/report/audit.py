@@ -88,7 +88,7 @@ class _Tally(NamedTuple):
     repeats: bool  # whether the values recur as codes do
 
     @classmethod
-    def of(cls, column: np.ndarray, labels: np.ndarray) -> "_Tally":
+    def of(cls, column: np.ndarray, labels: np.ndarray) -> _Tally:
         known, n_classes = ~np.isnan(column), labels.max() + 1
         distinct, levels = np.unique(column[known], return_inverse=True)
         pairs, counts = np.unique(levels * n_classes + labels[known], return_counts=True)

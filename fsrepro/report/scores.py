@@ -18,7 +18,7 @@ from fsrepro.evaluation.scoring import is_for_quantities, resolve_scorer, usual_
 from fsrepro.report.predictions import Predictions
 from fsrepro.tabular.target import Target
 
-Statistic = Callable[[np.ndarray], float]  # of some of the pooled rows
+type Statistic = Callable[[np.ndarray], float]  # of some of the pooled rows
 
 _MOST_BLOCKS = 50
 _LABELS = {"r2": "R²", "roc_auc": "ROC AUC", "f1": "F1"}
@@ -33,7 +33,7 @@ class Measure:
     numeric: bool
 
     @classmethod
-    def of(cls, name: str | None, target: Target) -> "Measure":
+    def of(cls, name: str | None, target: Target) -> Measure:
         """The default is balanced accuracy or R². Raise ValueError if the scorer does not fit."""
         if name is None:
             return cls(usual_scoring(target.task), target.is_numeric)

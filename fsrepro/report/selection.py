@@ -26,7 +26,7 @@ class Selection:
     settled: dict[str, Any]
 
     @classmethod
-    def load(cls, path: Path) -> "Selection":
+    def load(cls, path: Path) -> Selection:
         """Read the file, or raise ValueError if it is none of ours or of a later format."""
         try:
             record = json.loads(path.read_bytes())

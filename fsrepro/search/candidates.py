@@ -8,8 +8,8 @@ from fsrepro.evaluation.methods import choose, is_sized
 from fsrepro.evaluation.preparation import Fold
 from fsrepro.tabular.screening import ScreenedTable
 
-Subsets = dict[int | None, np.ndarray]  # Usable columns by size. None is a method's own size.
-Metadata = tuple[dict[str, Any], dict[str, Any]]  # For the estimator's fit, and for the scorer.
+type Subsets = dict[int | None, np.ndarray]  # Usable columns by size. None is a method's own.
+type Metadata = tuple[dict[str, Any], dict[str, Any]]  # For the estimator's fit; for the scorer.
 
 
 def subsets_by(

@@ -14,7 +14,7 @@ from fsrepro.tabular.table import Table
 _MOST_HELD = 10_000_000  # Correlations between columns.
 
 # Gives one column's correlation with every column.
-CorrelationRow = Callable[[int], np.ndarray]
+type CorrelationRow = Callable[[int], np.ndarray]
 
 
 class CFS(CountingRanker):
@@ -131,7 +131,7 @@ class Subset:
         merits[list(self.members)] = -np.inf
         return merits
 
-    def plus(self, column: int, relevance: np.ndarray, row: CorrelationRow) -> "Subset":
+    def plus(self, column: int, relevance: np.ndarray, row: CorrelationRow) -> Subset:
         return Subset(
             (*self.members, column),
             self.relevance + relevance[column],

@@ -96,8 +96,8 @@ def _numeric_shares(
 def _nominal_share(levels: np.ndarray, labels: np.ndarray, sizes: np.ndarray) -> float:
     """The first squared canonical correlation, less what fitting a value per level adds by luck."""
     n_rows, n_levels = len(levels), levels.max() + 1
-    counts = np.bincount(levels * len(sizes) + labels, minlength=n_levels * len(sizes))
-    counts = counts.reshape(n_levels, -1)
+    cells = np.bincount(levels * len(sizes) + labels, minlength=n_levels * len(sizes))
+    counts = cells.reshape(n_levels, -1)
     expected = np.outer(counts.sum(axis=1), sizes) / n_rows
     share = np.linalg.norm((counts - expected) / np.sqrt(expected * n_rows), 2) ** 2
     return float(share - (1 - share) * (n_levels - 2) / max(n_rows - n_levels, 1))

@@ -22,7 +22,7 @@ MAX_SOM_STEPS = 10**11
 _PRIOR_ROWS = 10
 
 # Varying (columns, rows) and class codes -> a criterion per column.
-Scorer = Callable[[np.ndarray, np.ndarray], np.ndarray]
+type Scorer = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 @with_options

@@ -108,7 +108,7 @@ def relieff_weights(
     by_class, sizes = np.argsort(labels, kind="stable"), np.bincount(labels)
     rows, unit = _on_grid(table, n_jobs)
     rows, labels, queries = rows[by_class], labels[by_class], np.argsort(by_class)[queries]
-    n_neighbors = min(n_neighbors, sizes.max())
+    n_neighbors = min(n_neighbors, int(sizes.max()))
     search = manhattan_neighbours(rows, unit, sizes.cumsum(), n_neighbors)
 
     def weigh(span: slice) -> np.ndarray:

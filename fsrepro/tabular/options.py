@@ -5,13 +5,11 @@ from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from functools import partial
 from numbers import Integral, Real
-from typing import Any, TypeVar, dataclass_transform
+from typing import Any, dataclass_transform
 
 import numpy as np
 import pandas as pd
 from pandas.api import types
-
-Class = TypeVar("Class")
 
 
 class TooLargeError(ValueError):
@@ -53,7 +51,7 @@ def choice(*choices: str) -> Any:
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
-def with_options(cls: type[Class]) -> type[Class]:
+def with_options[Class](cls: type[Class]) -> type[Class]:
     """Give an estimator scikit-learn's constructor: a keyword for each field, its bases' too."""
     return dataclass(kw_only=True, eq=False, repr=False)(cls)
 

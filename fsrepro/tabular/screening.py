@@ -49,7 +49,7 @@ class ScreenedTable(EncodedTable):
         categorical_features: Any = None,
         task: str = "auto",
         groups: Any = None,
-    ) -> "ScreenedTable":
+    ) -> ScreenedTable:
         """`X` may be screened already, and `y` a `Target`. `task` is as in `Target.of`."""
         if isinstance(X, ScreenedTable):
             return X

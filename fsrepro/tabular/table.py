@@ -25,7 +25,7 @@ class Table:
     has_missing: np.ndarray  # Numeric columns only.
 
     @classmethod
-    def of(cls, values: np.ndarray, nominal: np.ndarray) -> "Table":
+    def of(cls, values: np.ndarray, nominal: np.ndarray) -> Table:
         """Wrap values that are already encoded."""
         low, high = _column_extremes(values, np.minimum), _column_extremes(values, np.fmax)
         has_missing = np.isnan(low)
@@ -59,18 +59,18 @@ class Table:
             medians[columns] = ordered[each, (known - 1) // 2] / 2 + ordered[each, known // 2] / 2
         return medians
 
-    def take(self, keep: np.ndarray) -> "Table":
+    def take(self, keep: np.ndarray) -> Table:
         """The table of the columns marked in the mask `keep`."""
         if keep.all():
             return self
         per_column = (self.nominal, self.low, self.high, self.has_missing)
         return Table(self.values[:, keep], *(entry[keep] for entry in per_column))
 
-    def subset(self, rows: np.ndarray | slice, columns: np.ndarray | slice) -> "Table":
+    def subset(self, rows: np.ndarray | slice, columns: np.ndarray | slice) -> Table:
         """Some rows of some columns, in the order given. Levels keep their codes."""
         return Table.of(self.values[:, columns][rows], self.nominal[columns])
 
-    def with_levels(self, recoded: dict[int, np.ndarray]) -> "Table":
+    def with_levels(self, recoded: dict[int, np.ndarray]) -> Table:
         """The table with some columns replaced by nominal ones."""
         if not recoded:
             return self

@@ -26,7 +26,7 @@ class Target:
     codes: np.ndarray  # Classes in order of first appearance, or rising bins of the quantities.
 
     @classmethod
-    def of(cls, y: Any, n_rows: int, task: str = AUTO) -> "Target":
+    def of(cls, y: Any, n_rows: int, task: str = AUTO) -> Target:
         """Read `y` for one of `TASKS`, or for `CLASSES_ONLY` or `LIKELY_CLASSES`."""
         if y is None:
             raise ValueError("This selector requires y to be passed, but the target y is None.")
@@ -60,7 +60,7 @@ class Target:
         return cls(CLASSIFICATION, np.array(distinct.tolist())[codes], codes)
 
     @classmethod
-    def absent(cls) -> "Target":
+    def absent(cls) -> Target:
         """The target of a method that needs none."""
         return cls(CLASSIFICATION, np.zeros(0), np.zeros(0, dtype=np.intp))
 
@@ -80,7 +80,7 @@ class Target:
         # On a binary grid their sums are exact, and so the same in any order.
         return (np.round(ndtri((counts.cumsum() - counts / 2) / len(places)) * 1024) / 1024)[places]
 
-    def take(self, rows: np.ndarray) -> "Target":
+    def take(self, rows: np.ndarray) -> Target:
         """The target of some rows, for the same task."""
         values = self.values[rows]
         codes = _quantile_bins(values) if self.is_numeric else pd.factorize(self.codes[rows])[0]

@@ -101,6 +101,7 @@ def test_printed_table_7_has_the_lead_that_the_text_describes():
     assert behind.tolist() == [("10-fold", "DT", 15), ("10-fold", "DT", 16)]
 
 
+@pytest.mark.filterwarnings("ignore:The solver 'liblinear' was deprecated")
 @pytest.mark.parametrize("name", ["pima", "wdbc"])
 def test_logistic_regression_is_liblinears_optimum(name):
     X, y = load_dataset(name)

@@ -11,7 +11,7 @@ from fsrepro.papers.result import ALL_FEATURES, Rerun
 from fsrepro.papers.verdicts import leads
 
 # A classifier, the first and last size, and what is said against each rival; "" for nothing.
-Statement = tuple[str, int, int, Sequence[str]]
+type Statement = tuple[str, int, int, Sequence[str]]
 
 
 def standings(

@@ -11,7 +11,7 @@ from fsrepro.measures.design import Covariance, Design
 from fsrepro.measures.information import Information
 from fsrepro.tabular.table import Table
 
-Columns = slice | np.ndarray
+type Columns = slice | np.ndarray
 _ROUNDING = 1e-11  # Copies come out this close, and roots of the distance would magnify it.
 
 
@@ -53,4 +53,4 @@ class UncertaintyDistance:
         return np.where(block > _ROUNDING, block, 0.0)
 
 
-ColumnDistance = CompressionDistance | UncertaintyDistance
+type ColumnDistance = CompressionDistance | UncertaintyDistance
