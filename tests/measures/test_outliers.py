@@ -5,7 +5,7 @@ from fsrepro.measures import outliers
 from fsrepro.tabular.encoding import encode_table
 
 
-@pytest.mark.parametrize("n_rows", [12, 100, 3000])
+@pytest.mark.parametrize("n_rows", [12, 100, 200, 3000])
 def test_the_sample_rules_out_no_column_that_a_full_sort_would_clip(n_rows, monkeypatch):
     rng = np.random.default_rng(n_rows)
     X = rng.standard_t(np.tile([1, 2, 30], 100), size=(n_rows, 300))

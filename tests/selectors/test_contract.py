@@ -1,10 +1,12 @@
 """What every selector promises, checked on every selector."""
 
+import inspect
 import pickle
 
 import numpy as np
 import pandas as pd
 import pytest
+from numpydoc.docscrape import NumpyDocString
 from scipy.sparse import csr_array
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
@@ -275,3 +277,24 @@ def test_a_table_past_the_limit_is_refused_with_a_remedy(selector, shape, remedy
 def test_a_bad_option_is_named(selector, option, value):
     with pytest.raises(ValueError, match=rf"^{option}\b"):
         fit(selector, *fs.load_dataset("wine"), **{option: value})
+
+
+def test_none_passes_only_where_an_option_is_optional():
+    X, y = fs.load_dataset("wine")
+    assert fs.ReliefF(n_queries=None).fit(X, y).support_.any()
+    with pytest.raises(ValueError, match=r"^n_neighbors must be a whole number"):
+        fs.ReliefF(n_neighbors=None).fit(X, y)
+
+
+@each([*SELECTORS, fs.SelectorCV(), fs.AllRelevant()])
+def test_the_docstring_lists_every_option_and_no_other(selector):
+    entries = NumpyDocString(inspect.getdoc(type(selector)))["Parameters"]
+    listed = {name for entry in entries for name in entry.name.split(", ")}
+    assert listed == set(selector.get_params())
+
+
+def test_a_refit_on_an_array_forgets_the_frames_names():
+    X, y = fs.load_dataset("wine")
+    selector = fs.FisherScore().fit(X, y).fit(X.to_numpy()[:, :4], y)
+    assert not hasattr(selector, "feature_names_in_")
+    assert selector.fit(X.to_numpy()[:, :5], y).n_features_in_ == 5
