@@ -47,7 +47,8 @@ site: $(READY)  ## Render the notebooks, docs and API as a site, in build/site
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 NUMBA_NUM_THREADS=1 RAYON_NUM_THREADS=1 \
 	POLARS_MAX_THREADS=1
 bench:  ## Race the selectors against their peers, and rewrite the docs' measured figures
-	$(MAKE) $(VENV)-bench/.ready VENV=$(VENV)-bench EXTRA="--requirement benchmarks/peers.txt"
+	$(MAKE) $(VENV)-bench/.ready VENV=$(VENV)-bench
+	$(VENV)-bench/bin/python -m pip install --quiet --no-deps --requirement benchmarks/peers.txt
 	$(VENV)-bench/bin/python -m benchmarks.commands
 	$(VENV)-bench/bin/python -m benchmarks.limits
 	$(VENV)-bench/bin/python -m benchmarks.bins
@@ -65,5 +66,5 @@ $(READY): requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 14) else \
 		"fsrepro needs Python 3.14 or later. Name one, as in: make PYTHON=python3.14")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --requirement requirements.txt $(EXTRA) --editable .
+	$(BIN)/python -m pip install --quiet --requirement requirements.txt --editable .
 	touch $@
