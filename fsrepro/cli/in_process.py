@@ -6,7 +6,6 @@ Its cells show results only through `print` and `display`.
 import io
 import json
 import sys
-import threading
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
@@ -25,8 +24,6 @@ def run_notebook(path: Path, parameters: dict[str, Any]) -> tuple[bytes, dict[st
     tags = {"tags": ["injected-parameters"]}
     cells.insert(place + 1, cells[place] | {"id": "injected", "metadata": tags, "source": source})
 
-    # tqdm's own lock is shared between processes, and would be reported as leaked after a signal.
-    tqdm.set_lock(threading.RLock())
     names: dict[str, Any] = {}
     n_steps = sum(cell["source"][0].startswith("## ") for cell in cells)
     layout = "{desc:24}{bar:20} {n}/{total} [{elapsed}]"

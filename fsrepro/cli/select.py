@@ -1,5 +1,6 @@
 """The command `fsrepro select`."""
 
+import multiprocessing
 import os
 import signal
 import sys
@@ -78,6 +79,10 @@ def _run(parameters: dict[str, Any]) -> tuple[dict[str, bytes], str]:
     from fsrepro.reading import ReadWarning
     from fsrepro.report.page import report_files
 
+    # No process is started, but joblib's threads and tqdm take locks from multiprocessing. Under
+    # any other start method, a tracker would report those as leaked after a signal.
+    if "fork" in multiprocessing.get_all_start_methods():
+        multiprocessing.set_start_method("fork", force=True)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ReadWarning)  # The report repeats them.
         # The folds silence this too, but one thread can undo another's filter.

@@ -133,3 +133,14 @@ def test_a_stopped_command_says_one_line_and_leaves_nothing(number, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["t.csv"]
     with pytest.raises(ProcessLookupError):
         os.killpg(process.pid, 0)
+
+
+def test_the_command_starts_no_process_that_a_signal_would_leave_behind(tmp_path):
+    noise(300, 5).assign(y=np.arange(300) % 2).to_csv(tmp_path / "t.csv", index=False)
+    script = (
+        "import psutil; from fsrepro.cli import main;"
+        "main('select t.csv --target y -j 2'.split(), standalone_mode=False);"
+        "print(psutil.Process().children())"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert printed.splitlines()[-1] == "[]"
