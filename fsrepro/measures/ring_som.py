@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from fsrepro.jit import kernel
 
 LANES = 16  # Rings are trained in multiples of this, so that the vector loops have no tail.
-_REACH = 11  # Distances around the ring served in one loop: all that the paper's 21 neurons have.
 
 # Far below single precision on the unit circle. Keeping coordinates above it, and dropping rates
 # below it, avoids subnormal numbers, which some processors handle a hundred times more slowly.
@@ -61,10 +60,8 @@ def train_ring(
     np.maximum(by_axis[0], _NEGLIGIBLE, out=by_axis[0])
     rings = np.repeat(weights.T[..., None], n_rings, axis=2).astype(np.float32, order="C")
 
-    rates = schedule[:, :1] * neighbourhood(n_neurons, schedule[:, 1])[:, : n_neurons // 2 + 1]
+    rates = schedule[:, :1] * neighbourhood(n_neurons, schedule[:, 1])
     rates[rates < _NEGLIGIBLE] = 0
-    rates = np.pad(rates, [(0, 0), (0, -rates.shape[1] % _REACH)])
-
     _train(*by_axis, *rings, rates.astype(np.float32, order="C"))
     return rings.T[: len(stack)].reshape(*points.shape[:-2], -1, 2).astype(np.float64, order="C")
 
@@ -77,32 +74,30 @@ def _train(
     weight_y: NDArray[np.float32],
     rates: NDArray[np.float32],
 ) -> None:
-    """Points are (rows, rings), weights (neurons, rings), and rates (passes, ring distances)."""
+    """Points are (rows, rings), and weights (neurons, rings). `rates` are as if neuron 0 won."""
     n_neurons, n_rings = weight_x.shape
     least, winner = np.empty(n_rings, np.float32), np.empty(n_rings, np.int32)
+    rate, twice_round = np.empty_like(weight_x), np.empty(2 * n_neurons, np.float32)
     for sweep in range(len(rates)):
+        for neuron in range(2 * n_neurons):
+            twice_round[neuron] = rates[sweep, neuron % n_neurons]
         for row in range(len(point_x)):
-            least[:] = np.inf
+            least[:], winner[:] = np.inf, 0
             for neuron in range(n_neurons):  # Eq. 10.
                 for ring in range(n_rings):
                     dx = point_x[row, ring] - weight_x[neuron, ring]
                     dy = point_y[row, ring] - weight_y[neuron, ring]
-                    squared, so_far, leader = dx * dx + dy * dy, least[ring], winner[ring]
-                    winner[ring] = np.int32(neuron) if squared < so_far else leader
-                    least[ring] = min(squared, so_far)
-            for first in range(0, rates.shape[1], _REACH):
-                # Choosing among values held in registers vectorises. A look-up does not.
-                r = rates[sweep, first:]
-                near = (r[0], r[1], r[2], r[3], r[4], r[5], r[6], r[7], r[8], r[9], r[10])
-                for neuron in range(n_neurons):  # Line 6 of Algorithm 2.
-                    for ring in range(n_rings):
-                        apart = np.int32(abs(np.int32(neuron - winner[ring])))
-                        apart = np.int32(min(apart, np.int32(n_neurons - apart)) - first)
-                        rate = np.float32(0)
-                        for distance in range(_REACH):
-                            candidate = near[distance]
-                            rate = candidate if apart == distance else rate
-                        x, y = weight_x[neuron, ring], weight_y[neuron, ring]
-                        x += rate * (point_x[row, ring] - x)
-                        y += rate * (point_y[row, ring] - y)
-                        weight_x[neuron, ring], weight_y[neuron, ring] = x, y
+                    squared, so_far = dx * dx + dy * dy, least[ring]
+                    # An `if` would become a masked store, which is very slow on some processors.
+                    leader = np.int32(np.int32(neuron) & -np.int32(squared < so_far))
+                    winner[ring], least[ring] = max(winner[ring], leader), min(squared, so_far)
+            for ring in range(n_rings):
+                start = np.uint64(n_neurons - winner[ring])
+                for place in range(np.uint64(n_neurons)):
+                    rate[place, ring] = twice_round[start + place]
+            for neuron in range(n_neurons):  # Line 6 of Algorithm 2.
+                for ring in range(n_rings):
+                    x, y = weight_x[neuron, ring], weight_y[neuron, ring]
+                    x += rate[neuron, ring] * (point_x[row, ring] - x)
+                    y += rate[neuron, ring] * (point_y[row, ring] - y)
+                    weight_x[neuron, ring], weight_y[neuron, ring] = x, y
